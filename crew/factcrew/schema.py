@@ -1,0 +1,151 @@
+"""The report and its parts: what `check` returns and what `--format json` writes."""
+
+from collections import Counter
+from typing import Literal
+
+from pydantic import BaseModel, Field, computed_field
+
+Verdict = Literal["contradicted", "outdated", "imprecise", "disputed", "unchecked", "unverifiable", "supported"]
+Action = Literal["KEEP", "REPLACE", "REMOVE", "CLARIFY", "HEDGE"]
+Stance = Literal["supports", "contradicts", "context"]
+Outcome = Literal["pass", "revise", "review"]
+Step = Literal["extract", "research", "judge"]
+ClaimType = Literal[
+    "numeric_rate",
+    "fee_threshold",
+    "eligibility_rule",
+    "product_mechanic",
+    "definition",
+    "date",
+    "person",
+    "place",
+    "organization",
+    "event",
+    "statistic",
+    "api",
+    "obligation",
+    "other",
+]
+
+FLAGGED: tuple[Verdict, ...] = ("contradicted", "outdated", "imprecise", "disputed")
+WORST_FIRST: tuple[Verdict, ...] = (*FLAGGED, "unchecked", "unverifiable", "supported")
+
+
+class Span(BaseModel):
+    """A stretch of the draft. Offsets count code points; lines, columns and pages start at 1."""
+
+    text: str
+    start: int
+    end: int
+    line: int | None = None
+    column: int | None = None
+    page: int | None = None
+
+
+class Brief(BaseModel):
+    """What a document is about, which makes its claims and queries unambiguous."""
+
+    topic: str = ""
+    entities: list[str] = []
+
+
+class Claim(BaseModel):
+    """One checkable statement, worded to stand alone."""
+
+    id: str
+    claim: str
+    claim_type: ClaimType = "other"
+    entity: str = ""
+    query: str = ""
+    span: Span | None = None
+    sentence: str = Field(default="", description="The whole sentence or table row that holds the span.")
+
+
+class Evidence(BaseModel):
+    """A quote that code has found in the source it names."""
+
+    source: str
+    line: int | None = None
+    page: int | None = None
+    record: str | None = Field(default=None, description="The record's id, in a JSON Lines source.")
+    date: str | None = None
+    stance: Stance
+    quote: str
+
+
+class Ruling(BaseModel):
+    """What the judge decided about one claim."""
+
+    verdict: Verdict
+    confidence: float = Field(default=0.0, ge=0, le=1)
+    action: Action | None = None
+    suggested_text: str | None = None
+    reasoning: str
+    evidence: list[Evidence] = []
+
+
+class Finding(Ruling, Claim):
+    """A claim with its verdict."""
+
+    @property
+    def flagged(self) -> bool:
+        return self.verdict in FLAGGED
+
+
+class DocumentReport(BaseModel):
+    """The findings of one draft, in the order of its text."""
+
+    path: str
+    brief: Brief = Brief()
+    warnings: list[str] = []
+    findings: list[Finding] = []
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def outcome(self) -> Outcome:
+        if any(finding.flagged for finding in self.findings):
+            return "revise"
+        if self.findings and all(finding.verdict == "supported" for finding in self.findings):
+            return "pass"
+        return "review"
+
+
+class Usage(BaseModel):
+    """Work really done in a run; what a cache answered is not counted."""
+
+    model_calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    entailment_pairs: int = 0
+    searches: int = 0
+    pages_read: int = 0
+    seconds: float = 0.0
+
+
+class Report(BaseModel):
+    """The result of a check."""
+
+    schema_version: Literal[1] = 1
+    documents: list[DocumentReport] = []
+    usage: Usage = Usage()
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for document in self.documents for finding in document.findings]
+
+    def counts(self) -> dict[Verdict, int]:
+        """How many findings have each verdict that occurs, worst first."""
+        counted = Counter(finding.verdict for finding in self.findings)
+        return {verdict: counted[verdict] for verdict in WORST_FIRST if counted[verdict]}
+
+
+class Event(BaseModel):
+    """What `on_event` receives. A step starts and finishes once for each section of a document."""
+
+    step: Literal["setup"] | Step
+    status: Literal["started", "progress", "finding", "warning", "finished"]
+    document: str = ""
+    message: str = ""
+    finding: Finding | None = None
+    done: int = Field(default=0, description="Claims of this document that this step has finished.")
+    total: int = Field(default=0, description="Claims of this document that are known so far.")
