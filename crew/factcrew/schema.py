@@ -40,6 +40,7 @@ class Span(BaseModel):
     line: int | None = None
     column: int | None = None
     page: int | None = None
+    page_label: str | None = None
 
 
 class Brief(BaseModel):

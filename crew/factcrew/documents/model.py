@@ -1,11 +1,17 @@
 """What every reader returns: a document as blocks of plain text that know their place in the file."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
+from factcrew.documents.positions import Origin, line_starts
 from factcrew.schema import Span
 
 BlockKind = Literal["heading", "paragraph", "item", "row", "code"]
+
+EXTRACTED_FORMATS = frozenset({"pdf", "docx", "xlsx"})
+_QUOTED_RAW = frozenset({"markdown", "text", "rst"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +49,8 @@ class Block:
     caption: str = ""  # the table's caption, or the title above its header
     links: tuple[Link, ...] = ()
     record: str | None = None  # JSON Lines: the record's id; its title is `headings[0]`
+    origin: Origin = field(default=Origin(), repr=False)
+    pages: tuple[tuple[int, int], ...] = ()  # PDF: (offset in `text`, page) wherever a page begins
 
 
 @dataclass
@@ -59,11 +67,35 @@ class Document:
     title: str = ""
     date: str | None = None  # ISO, perhaps partial; only what the metadata states as the publication date
     warnings: list[str] = field(default_factory=list)
+    unread_pages: list[int] = field(default_factory=list)  # PDF: scanned or damaged pages that gave no text
+    page_labels: dict[int, str] = field(default_factory=dict)  # PDF: the number printed on each page
 
     def span(self, block: Block, start: int, end: int) -> Span:
-        """Where `block.text[start:end]` stands in the file."""
-        raise NotImplementedError
+        """Where `block.text[start:end]` stands in the file. In JSON Lines that is the record's line."""
+        first, last = block.origin.locate(start, end)
+        span = Span(text=self.text[first:last], start=first, end=last)
+        if block.pages:
+            span.page = next(page for offset, page in reversed(block.pages) if offset <= start)
+            span.page_label = self.page_labels.get(span.page)
+        elif self.format not in EXTRACTED_FORMATS:
+            span.line = bisect_right(self._line_starts, first)
+            span.column = first - self._line_starts[span.line - 1] + 1
+        return span
 
     def quote(self, block: Block, start: int, end: int) -> str:
         """`block.text[start:end]` as the source has it, white space aside."""
-        raise NotImplementedError
+        if block.kind == "row":
+            quoted = block.text[start:end]
+        elif self.format in _QUOTED_RAW:
+            first, last = block.origin.locate(start, end)
+            quoted = self.text[first:last]
+        else:
+            added = block.origin.added()
+            quoted = "".join(
+                c for at, c in enumerate(block.text[start:end], start) if at not in added or c == " "
+            )
+        return " ".join(quoted.split())
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return line_starts(self.text)

@@ -1,0 +1,52 @@
+"""Tells decimal commas from thousands separators in a table's cells."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+_FIGURE = re.compile(r"(\D{0,5}?)(\d[\d.,\s']{0,30}\d)(\D{0,12})")
+_COMMA = re.compile(r"(\d+|\d{1,3}([.\s']\d{3})+),\d+|\d{1,3}(\.\d{3}){2,}")
+_POINT = re.compile(r"(\d+|\d{1,3}([,\s']\d{3})+)\.\d+|\d{1,3}(,\d{3}){2,}")
+_EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+
+def decimal_points(
+    rows: Sequence[tuple[int, Sequence[str]]], name: str, delimiter: str
+) -> tuple[dict[tuple[int, int], str], list[str]]:
+    """The cells written with decimal commas, respelled and keyed by line and column, and any warnings.
+
+    A figure such as 14.200 follows the clear figures of its column, else those of the whole file.
+    """
+    figures = [
+        (line, column, match, _mark(match[2]))
+        for line, cells in rows
+        for column, cell in enumerate(cells)
+        if (match := _FIGURE.fullmatch(cell))
+    ]
+    marks: defaultdict[int, set[str]] = defaultdict(set)
+    for _, column, _, mark in figures:
+        if mark in (",", "."):
+            marks[column].add(mark)
+    everywhere = set().union(*marks.values()) or ({",", "."} if delimiter == ";" else {"."})
+    values, unclear = {}, []
+    for line, column, match, mark in figures:
+        possible = (marks[column] or everywhere) if mark == "?" else {mark}
+        if possible == {","}:
+            values[line, column] = match[1] + re.sub(r"[.\s']", "", match[2]).replace(",", ".") + match[3]
+        elif len(possible) > 1:
+            unclear.append((line, match[2]))
+    if not unclear:
+        return values, []
+    line, figure = unclear[0]
+    others = f" (and {len(unclear) - 1} more)" if len(unclear) > 1 else ""
+    return values, [
+        f'{name}:{line}: "{figure}"{others} may hold a decimal mark or a thousands separator and was read '
+        "the English way; write figures without thousands separators and with a decimal point"
+    ]
+
+
+def _mark(figure: str) -> str:
+    """The figure's decimal mark, "?" if it could be either, or "" if it shows none."""
+    if _EITHER.fullmatch(figure):
+        return "?"
+    return "," if _COMMA.fullmatch(figure) else "." if _POINT.fullmatch(figure) else ""

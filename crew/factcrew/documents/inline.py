@@ -1,0 +1,131 @@
+"""Builds a block's plain text piece by piece, remembering where each piece came from."""
+
+import re
+import unicodedata
+
+from factcrew.documents.model import Link
+from factcrew.documents.positions import Origin, Stretch
+
+_INVISIBLE = r"\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufeff\ufffe\ud800-\udfff"
+_IRREGULAR = re.compile(rf"\s{{2,}}|[^\S ]|[{_INVISIBLE}]|[\ufb00-\ufb06]")
+_BARE_URL = re.compile(r"https?://[^\s<>\"`|]+", re.IGNORECASE)
+_FOOTNOTE_MARK = re.compile(r"[\[(]?(\d{1,3}([,–-] ?\d{1,3})*|[*∗†‡§¶]+)[\])]?,?|\[[\w ]{1,20}\]")
+_TAKES_EXPONENT = re.compile(r"(?:(?<![\w.,$€£])(?:10|2)|(?<![^\W\d])(?<!['’])(?:[^\W\d]|[ckm]m|ft))$")
+_SUPERSCRIPTS = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
+
+
+def plain(text: str) -> str:
+    """`text` with single ordinary spaces, without invisible characters and ligatures."""
+    return " ".join(_IRREGULAR.sub(lambda match: _regular(match[0]), text).split())
+
+
+def raised(before: str, text: str) -> str:
+    """How superscript `text` reads after `before`: nothing for a footnote mark, else as an exponent."""
+    mark = text.strip()
+    if _FOOTNOTE_MARK.fullmatch(mark) and not (mark.isdecimal() and _TAKES_EXPONENT.search(before[-8:])):
+        return " " if text[-1].isspace() else ""
+    return text.translate(_SUPERSCRIPTS)
+
+
+def _regular(irregular: str) -> str:
+    if irregular.isspace():
+        return " "
+    return unicodedata.normalize("NFKC", irregular) if "\ufb00" <= irregular <= "\ufb06" else ""
+
+
+class Inline:
+    """One line of visible text in the making."""
+
+    def __init__(self, text: str = "", first: int = 0) -> None:
+        self._parts: list[str] = []
+        self._runs: list[Stretch] = []
+        self._markup: list[Stretch] = []
+        self._links: list[Link] = []
+        self.length = 0
+        if text:
+            self.add(text, first)
+
+    @property
+    def text(self) -> str:
+        return "".join(self._parts).rstrip(" ")
+
+    @property
+    def tail(self) -> str:
+        """The last few characters, a trailing space included."""
+        return "".join(part[-8:] for part in self._parts[-8:])
+
+    @property
+    def first(self) -> int:
+        return self._runs[0].first if self._runs else 0
+
+    def add(self, text: str, first: int = 0, last: int | None = None) -> None:
+        """Append `text`, which the document spells at `first`, or in another way at `first:last`."""
+        if last is not None and last - first != len(text):
+            self._put(_IRREGULAR.sub(lambda match: _regular(match[0]), text), first, last)
+            return
+        done = 0
+        for match in _IRREGULAR.finditer(text):
+            self._put(text[done : match.start()], first + done, first + match.start())
+            self._put(_regular(match[0]), first + match.start(), first + match.end())
+            done = match.end()
+        self._put(text[done:], first + done, first + len(text))
+
+    def insert(self, text: str, at: int | None = None) -> None:
+        """Append characters that the document does not spell."""
+        if at is None:
+            at = self._runs[-1].last if self._runs else 0
+        self._put(text, at, at)
+
+    def extend(self, other: "Inline") -> None:
+        shift = self.length
+        text = other.text
+        for run in other._runs:
+            piece = text[run.start : run.end]
+            self._put(piece, run.first, run.first + len(piece) if run.literal else run.last)
+        self._markup += [m._replace(start=m.start + shift, end=m.end + shift) for m in other._markup]
+        self._links += [Link(link.url, link.start + shift, link.end + shift) for link in other._links]
+
+    def enclose(self, start: int, first: int, last: int) -> None:
+        """Note that the markup at `first:last` encloses the text from `start` on."""
+        if start < self._end:
+            self._markup.append(Stretch(start, self._end, first, last))
+
+    def link(self, url: str, start: int) -> None:
+        """Note that the text from `start` on cites `url`."""
+        if start < self._end and url.lower().startswith(("http://", "https://")):
+            self._links.append(Link(url, start, self._end))
+
+    def cite(self, url: str) -> None:
+        """Note that a footnote mark stands here: the last word cites `url`."""
+        recent = "".join(part[-80:] for part in self._parts[-20:]).rstrip(" ")
+        self.link(url, self._end - len(recent.rpartition(" ")[2]))
+
+    def origin(self) -> Origin:
+        return Origin.of(self._runs, self._markup)
+
+    def links(self) -> tuple[Link, ...]:
+        found = {(link.url, link.start): link for link in self._links}
+        for match in _BARE_URL.finditer(self.text):
+            url = match[0].rstrip(".,;:!?'”’]")
+            if url.count(")") > url.count("("):
+                url = url[: url.rindex(")")].rstrip(".,;")
+            found.setdefault((url, match.start()), Link(url, match.start(), match.start() + len(url)))
+        return tuple(sorted(found.values(), key=lambda link: link.start))
+
+    @property
+    def _end(self) -> int:
+        return self.length - (bool(self._parts) and self._parts[-1].endswith(" "))
+
+    def _put(self, piece: str, first: int, last: int) -> None:
+        if piece.startswith(" ") and (not self._parts or self._parts[-1].endswith(" ")):
+            first += last - first == len(piece)
+            piece = piece[1:]
+        if not piece:
+            return
+        run = Stretch(self.length, self.length + len(piece), first, last)
+        if self._runs and (previous := self._runs[-1]).last == first and previous.literal and run.literal:
+            self._runs[-1] = Stretch(previous.start, run.end, previous.first, last)
+        else:
+            self._runs.append(run)
+        self._parts.append(piece)
+        self.length = run.end

@@ -1,0 +1,35 @@
+"""How much the readers take on. Each limit is far above what real documents need."""
+
+from factcrew.errors import InputError
+
+MEGABYTE = 1_000_000
+MAX_FILE_BYTES = 500 * MEGABYTE
+MAX_TEXT_BYTES = 200 * MEGABYTE  # plain text and JSON Lines, which is how corpora come
+MAX_MARKUP_BYTES = 30 * MEGABYTE  # formats whose parsed tree takes many times the file's size
+MAX_UNPACKED_BYTES = 200 * MEGABYTE  # the XML inside a DOCX or XLSX file
+MAX_PAGES = 10_000
+MAX_NESTING = 200
+MAX_COLUMNS = 16_384
+MAX_CELLS = 2_000_000
+
+
+def check_size(name: str, size: int, limit: int, what: str = "the file") -> None:
+    if size > limit:
+        raise InputError(
+            f"{name}: {what} is {size / MEGABYTE:,.1f} MB, over the limit of {limit / MEGABYTE:,.0f} MB; "
+            "split it into smaller files"
+        )
+
+
+def check_cells(name: str, cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise InputError(
+            f"{name}: over the limit of {MAX_CELLS:,} cells; keep only the rows and columns needed"
+        )
+
+
+def too_deep(name: str) -> InputError:
+    return InputError(
+        f"{name}: the content is nested too deeply (the limit is {MAX_NESTING} levels); "
+        "flatten it or save it as plain text"
+    )

@@ -1,0 +1,112 @@
+"""Finds where Markdown's inline tokens stand, since markdown-it reports only lines."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+
+from factcrew.documents.inline import Inline, raised
+
+InlineRule = Callable[[StateInline, bool], bool]
+
+_TAG = re.compile(r"<(/?)([A-Za-z][\w-]*)")
+_HREF = re.compile(r"""href\s*=\s*["']([^"']+)""")
+
+
+def noting_end(rule: InlineRule) -> InlineRule:
+    """`rule`, made to note on its last token where in the inline text it stopped."""
+
+    def noted(state: StateInline, silent: bool) -> bool:
+        before = len(state.tokens)
+        matched = rule(state, silent)
+        if matched and not silent and len(state.tokens) > before:
+            state.tokens[-1].meta["end"] = state.pos
+        return matched
+
+    return noted
+
+
+@dataclass
+class Placement:
+    """Where the pieces of an inline token's content stand in the document."""
+
+    starts: list[int] = field(default_factory=list)
+    firsts: list[int] = field(default_factory=list)
+
+    def add(self, start: int, first: int) -> None:
+        self.starts.append(start)
+        self.firsts.append(first)
+
+    def __call__(self, start: int, end: int) -> tuple[int, int]:
+        first = self._offset(start)
+        return first, self._offset(end - 1) + 1 if end > start else first
+
+    def _offset(self, at: int) -> int:
+        piece = max(bisect_right(self.starts, at) - 1, 0)
+        return self.firsts[piece] + max(at - self.starts[piece], 0)
+
+
+def inline_text(token: Token, place: Placement, notes: Mapping[str, Sequence[str]]) -> Inline:
+    """The visible text of an inline token. `notes` holds the addresses in each footnote."""
+    source, content, at = token.content, Inline(), 0
+    opened: list[tuple[str, int, int, str]] = []
+
+    def take(spelling: str) -> tuple[int, int]:
+        nonlocal at
+        found = source.find(spelling, at)
+        if found < 0:
+            return at, at
+        at = found + len(spelling)
+        return found, at
+
+    def copy(start: int, end: int) -> None:
+        inside = place.starts[bisect_right(place.starts, start) : bisect_right(place.starts, end - 1)]
+        for left, right in zip([start, *inside], [*inside, end], strict=True):
+            content.add(source[left:right], place(left, right)[0])
+
+    def close(tag: str) -> None:
+        if opened and opened[-1][0] == tag:
+            _, start, opening, url = opened.pop()
+            content.enclose(start, *place(opening, at))
+            content.link(url, start)
+
+    for child in token.children or ():
+        if child.type == "text" and opened and opened[-1][0] == "sup" and child.content:
+            content.add(raised(content.tail, child.content), *place(*take(child.content)))
+        elif child.type == "text":
+            copy(*take(child.content))
+        elif child.type == "text_special":
+            content.add(child.content, *place(*take(child.markup)))
+        elif child.type in ("softbreak", "hardbreak"):
+            content.add(" ", *place(*take("\n")))
+        elif child.type == "code_inline":
+            start, _ = take(child.markup)
+            at = child.meta["end"]
+            copy(start, at)
+        elif child.type == "html_inline":
+            start, _ = take(child.content)
+            if not (tag := _TAG.match(child.content)):
+                continue
+            if tag[2].lower() == "br":
+                content.insert(" ")
+            elif tag[1]:
+                close(tag[2].lower())
+            elif re.search(f"</{tag[2]}", source[at : at + 2000]):
+                href = _HREF.search(child.content)
+                opened.append((tag[2].lower(), content.length, start, href[1] if href else ""))
+        elif child.nesting == 1:
+            start, _ = take(child.markup if child.tag != "a" else "<" if child.markup else "[")
+            opened.append((child.tag, content.length, start, str(child.attrs.get("href", ""))))
+        elif child.nesting == -1:
+            at = child.meta["end"] if child.tag == "a" else take(child.markup)[1]
+            close(child.tag)
+        elif child.type == "footnote_ref":
+            take(f"[^{child.meta['label']}]")
+            for url in notes.get(child.meta["label"], ()):
+                content.cite(url)
+        else:
+            at = child.meta.get("end", at)
+    return content

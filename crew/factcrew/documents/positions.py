@@ -1,0 +1,91 @@
+"""Maps from a block's plain text back to the document's text."""
+
+import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
+
+_LINE_END = re.compile(r"\r\n?|\n")
+
+
+class Stretch(NamedTuple):
+    """`start:end` of a block's text, which `first:last` of the document's text spells."""
+
+    start: int
+    end: int
+    first: int
+    last: int
+
+    @property
+    def literal(self) -> bool:
+        """Whether the two sides match character for character, unlike an entity or an escape."""
+        return self.end - self.start == self.last - self.first
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """The stretches that make up a block's text, and those that inline markup encloses.
+
+    Both are packed into bytes, since a corpus has hundreds of thousands of them.
+    """
+
+    runs: bytes = b""
+    markup: bytes = b""
+
+    @classmethod
+    def of(cls, runs: Iterable[Stretch], markup: Iterable[Stretch] = ()) -> "Origin":
+        return cls(_pack(runs), _pack(markup))
+
+    def locate(self, start: int, end: int) -> tuple[int, int]:
+        """The document offsets of `start:end`, widened so that markup stays balanced."""
+        if not self.runs:
+            return 0, 0
+        numbers = memoryview(self.runs).cast("I")
+        head, tail = _run_at(numbers, start), _run_at(numbers, max(start, end - 1))
+        first = min(head.first + start - head.start, head.last) if head.literal else head.first
+        if end <= start:
+            return first, first
+        last = min(tail.first + end - tail.start, tail.last) if tail.literal else tail.last
+        for enclosed in _unpack(self.markup):
+            if start <= enclosed.start and enclosed.end <= end and enclosed[:2] != (start, end):
+                first, last = min(first, enclosed.first), max(last, enclosed.last)
+        if last <= first:
+            # Nothing here is spelled in this block, as with a cell merged down from the row above.
+            return numbers[2], max(numbers[2], numbers[-1])
+        return first, last
+
+    def added(self) -> set[int]:
+        """The offsets of characters that the reader added, such as backticks for a <code> element."""
+        return {at for run in _unpack(self.runs) if run.first == run.last for at in range(run.start, run.end)}
+
+
+def line_starts(text: str) -> list[int]:
+    """The offset of each line. Unlike `str.splitlines`, only CR and LF end a line, as in an editor."""
+    return [0, *(match.end() for match in _LINE_END.finditer(text))]
+
+
+def lines_of(text: str) -> Iterator[tuple[int, str]]:
+    """Each line's offset and its text without the line ending."""
+    start = 0
+    for match in _LINE_END.finditer(text):
+        yield start, text[start : match.start()]
+        start = match.end()
+    if start < len(text):
+        yield start, text[start:]
+
+
+def _pack(stretches: Iterable[Stretch]) -> bytes:
+    return array("I", chain.from_iterable(stretches)).tobytes()
+
+
+def _unpack(packed: bytes) -> Iterator[Stretch]:
+    numbers = memoryview(packed).cast("I")
+    return (Stretch(*numbers[at : at + 4]) for at in range(0, len(numbers), 4))
+
+
+def _run_at(numbers: Sequence[int], offset: int) -> Stretch:
+    at = 4 * max(bisect_right(numbers[::4], offset) - 1, 0)
+    return Stretch(*numbers[at : at + 4])
