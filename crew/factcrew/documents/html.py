@@ -8,7 +8,7 @@ from factcrew.documents.html_tree import BLOCKS, HEADINGS, Element, Text, parse
 from factcrew.documents.inline import Inline, plain, raised
 from factcrew.documents.model import BlockKind, Document
 from factcrew.documents.outline import Outline
-from factcrew.documents.tables import GridCell
+from factcrew.documents.tables import GridCell, has_header
 
 _CODE = {"code", "kbd", "samp", "tt"}
 _WIDEST_SPAN = 1000  # as in browsers
@@ -165,9 +165,8 @@ class _Writer:
         in_head = {cell for head in table.find("thead") for cell in head.find("td", "th")}
         headers = len(list(takewhile(lambda row: row[0] in in_head or _all_headers(row), rows)))
         if not headers and not all(row[0].tag == "th" for row in rows if len(row) > 1):
-            # Editors often write the header as ordinary cells; a header holds no figures in a narrow table.
-            figures = any(character.isdigit() for character in rows[0][-1].text)
-            headers = 0 if len(rows[0]) <= 2 and figures else _span(rows[0][0], "rowspan")
+            # Editors often write the header as ordinary cells.
+            headers = _span(rows[0][0], "rowspan") * has_header([cell.text.strip() for cell in rows[0]])
         grid = [
             [GridCell(self._line(c), _span(c, "colspan"), _span(c, "rowspan")) for c in row] for row in rows
         ]

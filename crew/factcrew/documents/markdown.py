@@ -12,10 +12,10 @@ from factcrew.documents.html import write_html
 from factcrew.documents.html_tree import parse
 from factcrew.documents.inline import Inline, plain
 from factcrew.documents.limits import MAX_NESTING, too_deep
-from factcrew.documents.markdown_inline import Placement, inline_text, noting_end
+from factcrew.documents.markdown_inline import inline_text, noting_end
 from factcrew.documents.model import Document
 from factcrew.documents.outline import Outline
-from factcrew.documents.positions import line_starts
+from factcrew.documents.positions import Placement, line_starts
 from factcrew.documents.tables import GridCell
 
 _FRONT_MATTER = re.compile(

@@ -3,12 +3,12 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from factcrew.documents.inline import Inline, raised
+from factcrew.documents.positions import Placement
 
 InlineRule = Callable[[StateInline, bool], bool]
 
@@ -27,26 +27,6 @@ def noting_end(rule: InlineRule) -> InlineRule:
         return matched
 
     return noted
-
-
-@dataclass
-class Placement:
-    """Where the pieces of an inline token's content stand in the document."""
-
-    starts: list[int] = field(default_factory=list)
-    firsts: list[int] = field(default_factory=list)
-
-    def add(self, start: int, first: int) -> None:
-        self.starts.append(start)
-        self.firsts.append(first)
-
-    def __call__(self, start: int, end: int) -> tuple[int, int]:
-        first = self._offset(start)
-        return first, self._offset(end - 1) + 1 if end > start else first
-
-    def _offset(self, at: int) -> int:
-        piece = max(bisect_right(self.starts, at) - 1, 0)
-        return self.firsts[piece] + max(at - self.starts[piece], 0)
 
 
 def inline_text(token: Token, place: Placement, notes: Mapping[str, Sequence[str]]) -> Inline:

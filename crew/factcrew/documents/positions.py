@@ -4,7 +4,7 @@ import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
@@ -60,6 +60,26 @@ class Origin:
     def added(self) -> set[int]:
         """The offsets of characters that the reader added, such as backticks for a <code> element."""
         return {at for run in _unpack(self.runs) if run.first == run.last for at in range(run.start, run.end)}
+
+
+@dataclass
+class Placement:
+    """Where the pieces of a parser's copy of some text stand in the document."""
+
+    starts: list[int] = field(default_factory=list)
+    firsts: list[int] = field(default_factory=list)
+
+    def add(self, start: int, first: int) -> None:
+        self.starts.append(start)
+        self.firsts.append(first)
+
+    def __call__(self, start: int, end: int) -> tuple[int, int]:
+        first = self._offset(start)
+        return first, self._offset(end - 1) + 1 if end > start else first
+
+    def _offset(self, at: int) -> int:
+        piece = max(bisect_right(self.starts, at) - 1, 0)
+        return self.firsts[piece] + max(at - self.starts[piece], 0)
 
 
 def line_starts(text: str) -> list[int]:

@@ -1,11 +1,16 @@
 """Turns a grid of cells, merged ones included, into one block for each body row."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from factcrew.documents.inline import Inline
 from factcrew.documents.limits import MAX_COLUMNS
 from factcrew.documents.model import Block, Cell
+
+_FIGURE = re.compile(r"\W{0,3}\d")
+_BARE_FIGURE = re.compile(r"[-−$€£]*\d[\d.,]*%?")
+_YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
 
 
 @dataclass(eq=False, slots=True)
@@ -70,3 +75,9 @@ def _row(placed: dict[int, GridCell], own: set[GridCell], above: dict[int, list[
         links=line.links(),
         origin=line.origin(),
     )
+
+
+def has_header(first_row: Sequence[str]) -> bool:
+    """For a table that marks no header: a first row with a figure other than a year is data."""
+    figure = _FIGURE.match if len(first_row) == 2 else _BARE_FIGURE.fullmatch
+    return not any(figure(cell) and not _YEAR.fullmatch(cell) for cell in first_row[1:])

@@ -1,0 +1,163 @@
+"""DOCX: the body and its notes, with tracked changes read as accepted."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+
+from factcrew.documents.docx_package import Node, Package, Part, attribute, find, is_on, tag
+from factcrew.documents.inline import Inline, raised
+from factcrew.documents.model import Document
+from factcrew.documents.office import open_package
+from factcrew.documents.outline import Outline
+from factcrew.documents.tables import GridCell, has_header
+
+# Deleted text, formatting, and the second copy of a drawing that is kept for old readers.
+_UNSEEN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "Fallback", "rt"}
+_CHARACTERS = {"tab": " ", "ptab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
+_HEADING_STYLE = re.compile(r"heading ?(\d)")
+_LISTING_STYLE = re.compile(r"(?:toc|index) ?(?:\d|heading)|table of figures")
+_CODE_STYLE = re.compile(r"\bcode\b|preformatted|verbatim|macro")
+_HYPERLINK_FIELD = re.compile(r'HYPERLINK\s+"([^"]+)"')
+
+
+def read(data: bytes, name: str) -> Document:
+    with open_package(data, name) as archive:
+        outline = Outline()
+        package = Package(archive, name)
+        _Writer(outline, package).write(package.body.root, package.body)
+    return outline.document(name, "docx")
+
+
+def _within(node: Node, *tags: str) -> Iterator[Node]:
+    """The outermost elements of these kinds inside `node` that a reader sees."""
+    for child in node:
+        if tag(child) in tags:
+            yield child
+        elif tag(child) not in _UNSEEN:
+            yield from _within(child, *tags)
+
+
+class _Writer:
+    def __init__(self, outline: Outline, package: Package) -> None:
+        self._outline, self._package = outline, package
+        self._notes = {
+            (kind, attribute(note, "id")): (note, part)
+            for kind in ("footnote", "endnote")
+            if (part := package.part(kind + "s"))
+            for note in part.root
+        }
+        self._asides: list[tuple[Node, Part]] = []  # notes and text boxes, to follow their paragraph
+        self._field: tuple[str, int] | None = None
+        self._caption = ""
+
+    def write(self, container: Node, part: Part) -> None:
+        content = Inline()
+        code: list[str] = []
+        for node in _within(container, "p", "tbl"):
+            styles = list(self._package.styles(attribute(find(node, "pPr/pStyle"))))
+            names = [attribute(find(style, "name")).lower() for style in styles]
+            if any(_CODE_STYLE.search(name) for name in names[:1]):
+                pieces = _within(node, "t", "br", "tab")
+                code.append("".join({"br": "\n", "tab": "\t"}.get(tag(p), p.text or "") for p in pieces))
+                continue
+            self._outline.code("\n".join(code))
+            code = []
+            if tag(node) == "tbl":
+                self._table(node, part)
+            elif not any(_LISTING_STYLE.fullmatch(name) for name in names):
+                self._inline(node, part, content)
+                if find(node, "pPr/rPr/del") is not None:
+                    continue  # the paragraph mark is deleted, so the text runs on into the next
+                self._paragraph(content, [node, *styles], names)
+                self._caption = content.text if "caption" in names else ""
+                content = Inline()
+            asides, self._asides = self._asides, []
+            for aside in asides:
+                self.write(*aside)
+        self._outline.code("\n".join(code))
+        self._outline.add("paragraph", content)
+
+    def _paragraph(self, content: Inline, formats: list[Node], names: list[str]) -> None:
+        def setting(path: str) -> str:
+            return next((value for node in formats if (value := attribute(find(node, "pPr/" + path)))), "")
+
+        named = next((match[1] for name in names[:1] if (match := _HEADING_STYLE.fullmatch(name))), "")
+        if names[:1] == ["title"]:
+            self._outline.heading(0, content)
+        elif named or setting("outlineLvl") in list("012345678"):
+            self._outline.heading(int(named or int(setting("outlineLvl")) + 1), content)
+        else:
+            listed = setting("numPr/numId") not in ("", "0") or any(name.startswith("list") for name in names)
+            self._outline.add("item" if listed else "paragraph", content)
+
+    def _inline(self, node: Node, part: Part, content: Inline) -> None:
+        for child in _within(node, "r", "hyperlink", "fldSimple"):
+            start = content.length
+            if tag(child) == "r":
+                self._run(child, part, content)
+                continue
+            self._inline(child, part, content)
+            field = _HYPERLINK_FIELD.search(attribute(child, "instr"))
+            content.link(field[1] if field else part.targets.get(attribute(child, "id"), ""), start)
+
+    def _run(self, run: Node, part: Part, content: Inline) -> None:
+        if is_on(run, "rPr/vanish"):
+            return
+        for node in run:
+            kind = tag(node)
+            if kind == "t" and node.text:
+                is_raised = attribute(find(run, "rPr/vertAlign")) == "superscript"
+                content.add(raised(content.tail, node.text) if is_raised else node.text)
+            elif kind in _CHARACTERS:
+                content.add(_CHARACTERS[kind])
+            elif kind == "instrText" and (field := _HYPERLINK_FIELD.search(node.text or "")):
+                self._field = field[1], content.length
+            elif kind == "fldChar" and attribute(node, "fldCharType") == "end" and self._field:
+                content.link(*self._field)
+                self._field = None
+            elif kind in ("footnoteReference", "endnoteReference"):
+                self._cite(kind.removesuffix("Reference"), attribute(node, "id"), content)
+            elif kind not in _UNSEEN:
+                self._asides += [(box, part) for box in _within(node, "txbxContent")]
+
+    def _cite(self, kind: str, identifier: str, content: Inline) -> None:
+        if found := self._notes.pop((kind, identifier), None):
+            for link in self._line(*found).links():
+                content.cite(link.url)
+            self._asides.append(found)
+
+    def _line(self, node: Node, part: Part) -> Inline:
+        content = Inline()
+        for paragraph in _within(node, "p"):
+            self._inline(paragraph, part, content)
+            content.add(" ")
+        return content
+
+    def _table(self, table: Node, part: Part) -> None:
+        rows = [row for row in _within(table, "tr") if find(row, "trPr/del") is None]
+        if all(len(list(_within(row, "tc"))) < 2 for row in rows):
+            for row in rows:  # a box around ordinary text
+                self.write(row, part)
+            return
+        grid: list[list[GridCell]] = []
+        above: dict[int, GridCell] = {}
+        for row in rows:
+            column = int(attribute(find(row, "trPr/gridBefore")) or 0)
+            grid.append([GridCell(Inline(), column)] if column else [])
+            for node in _within(row, "tc"):
+                width = int(attribute(find(node, "tcPr/gridSpan")) or 1)
+                merge = find(node, "tcPr/vMerge")
+                if merge is not None and attribute(merge) != "restart" and column in above:
+                    above[column].rows += 1
+                else:
+                    above[column] = GridCell(self._line(node, part), width)
+                    grid[-1].append(above[column])
+                column += width
+        caption = self._caption
+        headers = len(list(takewhile(lambda row: is_on(row, "trPr/tblHeader"), rows)))
+        if len(grid) > 2 and len(grid[0]) == 1:
+            caption, headers = grid.pop(0)[0].content.text, max(headers - 1, 0)
+        if not headers and has_header([cell.content.text for cell in grid[0]]):
+            headers = max((cell.rows for cell in grid[0]), default=1)
+        self._outline.table(grid, headers, caption)
+        self._caption = ""

@@ -1,0 +1,73 @@
+"""Text with its place on a page. Distances are in points, measured from the top left."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+SENTENCE_END = re.compile(r"[.!?][\"'”’)\]]*$")
+
+
+@dataclass(slots=True)
+class Fragment:
+    """Words on one baseline with no wide gap between them."""
+
+    text: str
+    left: float
+    right: float
+    baseline: float
+    size: float
+    bold: bool = False
+    monospace: bool = False
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+
+Line = list[Fragment]
+
+
+@dataclass(slots=True)
+class Page:
+    number: int
+    height: float
+    lines: list[Line]
+    label: str = ""
+
+
+def text_of(line: Line) -> str:
+    return " ".join(fragment.text for fragment in line)
+
+
+def into_lines(fragments: Iterable[Fragment]) -> list[Line]:
+    """Fragments that share a baseline, top to bottom and left to right."""
+    lines: list[Line] = []
+    for fragment in sorted(fragments, key=lambda fragment: fragment.baseline):
+        if lines and fragment.baseline - lines[-1][0].baseline < 0.4 * min(fragment.size, lines[-1][0].size):
+            lines[-1].append(fragment)
+        else:
+            lines.append([fragment])
+    return [sorted(line, key=lambda fragment: fragment.left) for line in lines]
+
+
+def main_size(fragments: Iterable[Fragment]) -> float:
+    """The font size that most of the characters have."""
+    sizes: Counter[float] = Counter()
+    for fragment in fragments:
+        sizes[fragment.size] += len(fragment.text)
+    return sizes.most_common(1)[0][0] if sizes else 10.0
+
+
+def joined(line: Sequence[Fragment]) -> Fragment:
+    """One fragment for all of `line`, in the style of its longest."""
+    main = max(line, key=lambda fragment: len(fragment.text))
+    return Fragment(
+        text_of(list(line)),
+        line[0].left,
+        line[-1].right,
+        main.baseline,
+        main.size,
+        all(fragment.bold for fragment in line),
+        all(fragment.monospace for fragment in line),
+    )

@@ -1,0 +1,153 @@
+"""Reads a page's characters from PDFium and gathers them into fragments."""
+
+import ctypes
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pypdfium2.raw as pdfium
+
+from factcrew.documents.inline import raised
+from factcrew.documents.pdf.geometry import Fragment, joined, main_size
+
+# PDFium reports a hyphen at the end of a line as U+0002, with no line break after it.
+_WORD = re.compile(r"[^\s\x02]+\x02?|\x02")
+_HYPHENS = str.maketrans("\x02\ufffe\u2010\u2011", "----")
+_BOLD = re.compile(r"bold|black|demi|heavy|-medi|cmbx|sfbx", re.IGNORECASE)
+_MONOSPACE = re.compile(
+    r"mono(?!type)|monl|courier|consol|menlo|typewriter|(?:cm|sf|tx)\w{0,2}tt", re.IGNORECASE
+)
+_FIXED_PITCH = 1
+_WIDE_GAP = 0.9  # of the font size: more than a space, no more than a gutter
+# TeX sets an accent as a character of its own, before the letter.
+_ACCENTS = {"´": "\u0301", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "ˇ": "\u030c", "˚": "\u030a"}
+_LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])([aeiouyncrzAEIOUCSZ])")
+
+
+class _Style(NamedTuple):
+    size: float
+    bold: bool
+    monospace: bool
+    angle: int
+
+
+def read_fragments(page: Any) -> tuple[list[Fragment], float]:
+    """The page's text, turned upright, and the page's height. Text set at another angle is left out."""
+    text_page = page.get_textpage()
+    try:
+        words = list(_Characters(text_page.raw, page.get_bbox()).words())
+    finally:
+        text_page.close()
+    angles: Counter[int] = Counter()
+    for word, angle in words:
+        angles[angle] += len(word.text)
+    upright = angles.most_common(1)[0][0] if angles else 0
+    left, bottom, right, top = page.get_bbox()
+    height = right - left if upright in (90, 270) else top - bottom
+    return list(_gather([word for word, angle in words if angle == upright])), height
+
+
+class _Characters:
+    """Each call into PDFium is slow, so only the two ends of a word are measured."""
+
+    def __init__(self, handle: Any, box: tuple[float, float, float, float]) -> None:
+        self._handle, self._page_box = handle, box
+        self._styles: dict[bytes, _Style] = {}
+        self._box, self._x, self._y = pdfium.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
+
+    def words(self) -> Iterator[tuple[Fragment, int]]:
+        codes = (
+            pdfium.FPDFText_GetUnicode(self._handle, at)
+            for at in range(pdfium.FPDFText_CountChars(self._handle))
+        )
+        text = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
+        for match in _WORD.finditer(text):
+            start, end = match.span()
+            if self._object(start) != self._object(end - 1):
+                objects = [self._object(at) for at in range(start, end)]
+                for at in range(start + 1, end):
+                    if objects[at - match.start()] != objects[at - match.start() - 1]:
+                        yield self._word(text, start, at)
+                        start = at
+            yield self._word(text, start, end)
+
+    def _object(self, at: int) -> bytes:
+        return bytes(pdfium.FPDFText_GetTextObject(self._handle, at))
+
+    def _word(self, text: str, start: int, end: int) -> tuple[Fragment, int]:
+        key = self._object(start)
+        style = self._styles.get(key) or self._styles.setdefault(key, self._style(start))
+        pdfium.FPDFText_GetCharOrigin(self._handle, start, self._x, self._y)
+        left, baseline = self._upright(self._x.value, self._y.value, style.angle)
+        box = self._box
+        pdfium.FPDFText_GetLooseCharBox(self._handle, end - 1, box)
+        corners = (
+            self._upright(box.left, box.top, style.angle),
+            self._upright(box.right, box.bottom, style.angle),
+        )
+        spaced = " " if start and text[start - 1].isspace() else ""
+        word = spaced + text[start:end].translate(_HYPHENS)
+        right = max(left, corners[0][0], corners[1][0])
+        return Fragment(word, left, right, baseline, style.size, style.bold, style.monospace), style.angle
+
+    def _upright(self, x: float, y: float, angle: int) -> tuple[float, float]:
+        left, bottom, right, top = self._page_box
+        if angle == 90:
+            return y - bottom, x - left
+        if angle == 180:
+            return right - x, y - bottom
+        if angle == 270:
+            return top - y, right - x
+        return x - left, top - y
+
+    def _style(self, at: int) -> _Style:
+        matrix, flags, buffer = pdfium.FS_MATRIX(), ctypes.c_int(), ctypes.create_string_buffer(128)
+        pdfium.FPDFText_GetMatrix(self._handle, at, matrix)
+        pdfium.FPDFText_GetFontInfo(self._handle, at, buffer, len(buffer), flags)
+        font = buffer.value.decode("latin-1")
+        scale = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
+        size = round(abs(pdfium.FPDFText_GetFontSize(self._handle, at)) * scale, 1) or 10.0
+        # OCR programs hide their text layer in a fixed-pitch font without glyphs.
+        monospace = bool(flags.value & _FIXED_PITCH or _MONOSPACE.search(font)) and "GlyphLess" not in font
+        angle = round(math.degrees(math.atan2(matrix.b, matrix.a)) / 15) * 15 % 360
+        return _Style(size, bool(_BOLD.search(font)), monospace, angle)
+
+
+def _gather(words: list[Fragment]) -> Iterator[Fragment]:
+    run: list[Fragment] = []
+    for word in words:
+        if run:
+            size = max(word.size, run[-1].size)
+            level = abs(word.baseline - run[-1].baseline) < 0.7 * size
+            if not (level and -size < word.left - run[-1].right < _WIDE_GAP * size):
+                yield from _fragment(run)
+                run = []
+        run.append(word)
+    if run:
+        yield from _fragment(run)
+
+
+def _fragment(words: list[Fragment]) -> Iterator[Fragment]:
+    size = main_size(words)
+    body = max((word for word in words if word.size == size), key=lambda word: len(word.text))
+    text, mark, right = "", "", words[0].left
+    for word in words:
+        gap, right = word.left - right, word.right
+        piece = " " + word.text.lstrip() if gap > 0.2 * size else word.text
+        if gap < 0.12 * size and (mark or word.size < 0.9 * size):
+            piece = piece.lstrip()  # PDFium makes up a space wherever the baseline shifts
+        if word.size < 0.9 * size and body.baseline - word.baseline > 0.15 * size:
+            mark += piece
+        else:
+            text += (raised(text, mark) if mark else "") + piece
+            mark = ""
+    text += raised(text, mark) if mark else ""
+    text = _LOOSE_ACCENT.sub(lambda pair: unicodedata.normalize("NFC", pair[2] + _ACCENTS[pair[1]]), text)
+    fragment = joined(words)
+    fragment.text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip()
+    fragment.size, fragment.baseline = size, body.baseline
+    if fragment.text:
+        yield fragment

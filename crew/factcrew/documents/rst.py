@@ -1,0 +1,156 @@
+"""reStructuredText, with Sphinx's roles and directives read as far as they are prose."""
+
+import re
+from bisect import bisect_right
+
+from docutils import frontend, nodes, utils
+from docutils.parsers.rst import Parser
+
+from factcrew.documents.dates import iso_date
+from factcrew.documents.inline import Inline
+from factcrew.documents.model import BlockKind, Document
+from factcrew.documents.outline import Outline
+from factcrew.documents.positions import Placement, line_starts
+from factcrew.documents.rst_inline import inline_text
+from factcrew.documents.tables import GridCell
+
+# docutils would widen these or break lines at them, and its text would no longer match the file's.
+_ODD_SPACE = re.compile(r"(?<=\S)\t+|[\v\f\x1c-\x1e\x85\u2028\u2029]")
+_DIRECTIVE = re.compile(r"\.\. +([\w:-]+?) ?::(.*)((?:\n[ ]+:[\w-]+:.*)*)")
+_CODE_DIRECTIVES = re.compile(r"code|code-block|sourcecode|doctest|test\w+|ipython|math")
+_SILENT_DIRECTIVES = re.compile(r"toctree|index|raw|autosummary|graphviz|.*include|image|only|highlight")
+_UNSEEN = (nodes.comment, nodes.substitution_definition, nodes.target, nodes.label, nodes.raw, nodes.pending)
+
+
+def read(text: str, name: str) -> Document:
+    outline = Outline()
+    source = _ODD_SPACE.sub(lambda spaces: " " * len(spaces[0]), text)
+    root = _parse(source)
+    _Writer(outline, source, root).children(root, "paragraph", 0)
+    return outline.document(name, "rst", text)
+
+
+def _parse(source: str) -> nodes.document:
+    settings = frontend.get_default_settings(Parser)
+    settings.file_insertion_enabled = settings.raw_enabled = False
+    settings.report_level = settings.halt_level = 5
+    settings.syntax_highlight = "none"
+    settings.line_length_limit = len(source) * 8 + 1
+    root = utils.new_document("", settings)
+    Parser().parse(source, root)
+    return root
+
+
+class _Writer:
+    """docutils keeps each element's source but not its offset, so the source is found again in order."""
+
+    def __init__(self, outline: Outline, source: str, root: nodes.document) -> None:
+        self._outline, self._source, self._root = outline, source, root
+        self._starts = [*line_starts(source), len(source)]
+        self._cursor = 0
+
+    def children(self, parent: nodes.Element, kind: BlockKind, depth: int) -> None:
+        for node in parent.children:
+            if isinstance(node, nodes.Element):
+                self._element(node, kind, depth)
+
+    def _element(self, node: nodes.Element, kind: BlockKind, depth: int) -> None:
+        if isinstance(node, _UNSEEN):
+            self._place(node.rawsource)
+        elif isinstance(node, nodes.system_message):
+            self._rejected(node, kind, depth)
+        elif isinstance(node, nodes.title) and isinstance(node.parent, nodes.section):
+            self._outline.heading(depth, self._text(node))
+        elif isinstance(node, nodes.literal_block | nodes.doctest_block | nodes.math_block):
+            self._code(node.astext())
+        elif isinstance(node, nodes.table):
+            self._table(node)
+        elif isinstance(node, nodes.field | nodes.definition_list_item):
+            self._definition(node, depth)
+        elif isinstance(node, nodes.TextElement):
+            self._outline.add(kind, self._text(node))
+        elif "contents" not in node["classes"]:
+            inner = "item" if isinstance(node, nodes.list_item) else kind
+            self.children(node, inner, depth + isinstance(node, nodes.section))
+
+    def _definition(self, node: nodes.Element, depth: int) -> None:
+        term, body = node.children[0], node.children[-1]
+        assert isinstance(term, nodes.Element) and isinstance(body, nodes.Element)
+        item = self._text(term)
+        if isinstance(node, nodes.field) and item.text.lower() == "date":
+            self._outline.date = self._outline.date or iso_date(body.astext())
+        if body.children and isinstance(first := body.children[0], nodes.paragraph):
+            item.insert(": ")
+            item.extend(self._text(first))
+            body.remove(first)
+        self._outline.add("item", item)
+        self.children(body, "item", depth)
+
+    def _rejected(self, message: nodes.system_message, kind: BlockKind, depth: int) -> None:
+        """Read what docutils could not: a directive that only Sphinx knows, or a malformed table."""
+        for quoted in message.findall(nodes.literal_block):
+            source = quoted.astext()
+            if not (directive := _DIRECTIVE.match(source)):
+                if "table" in message.children[0].astext():
+                    self._code(source)
+                continue
+            body = source[directive.end() :]
+            if _SILENT_DIRECTIVES.fullmatch(directive[1]):
+                self._place(source)
+            elif _CODE_DIRECTIVES.fullmatch(directive[1]):
+                self._place(directive[0])
+                self._code(body)
+            else:
+                self._place(directive[0])
+                self.children(_parse(body), kind, depth)
+
+    def _code(self, code: str) -> None:
+        lines = [
+            (self._find(line.strip()) - len(line) + len(line.lstrip()), line) for line in code.split("\n")
+        ]
+        self._outline.code_lines([(max(first, 0), line) for first, line in lines])
+
+    def _table(self, table: nodes.table) -> None:
+        caption = next(
+            (self._text(node).text for node in table.children if isinstance(node, nodes.title)), ""
+        )
+        rows, headers = [], 0
+        for row in table.findall(nodes.row):
+            cells, furthest = [], self._cursor
+            for entry in row.findall(nodes.entry):
+                content, start = Inline(), self._cursor
+                for paragraph in entry.findall(nodes.paragraph):
+                    content.insert(" ")
+                    content.extend(self._text(paragraph))
+                cells.append(GridCell(content, entry.get("morecols", 0) + 1, entry.get("morerows", 0) + 1))
+                # A cell of several lines ends below the place where the next one begins.
+                furthest = max(furthest, self._cursor)
+                if content.text and self._line_of(self._cursor) > self._line_of(content.first):
+                    self._cursor = content.first + 1
+                elif not content.text:
+                    self._cursor = start
+            self._cursor = furthest
+            rows.append(cells)
+            headers += isinstance(row.parent, nodes.thead)
+        self._outline.table(rows, headers, caption)
+
+    def _line_of(self, offset: int) -> int:
+        return bisect_right(self._starts, offset)
+
+    def _text(self, node: nodes.Element) -> Inline:
+        source = node.rawsource or node.astext()
+        return inline_text(node, source, self._place(source), self._root)
+
+    def _place(self, source: str) -> Placement:
+        place, start = Placement(), 0
+        for line in source.split("\n"):
+            place.add(start + len(line) - len(line.lstrip()), self._find(line.strip()))
+            start += len(line) + 1
+        return place
+
+    def _find(self, piece: str) -> int:
+        found = self._source.find(piece, self._cursor)
+        if found < 0:
+            return self._cursor
+        self._cursor = found + len(piece)
+        return found
