@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 _FIGURE = re.compile(r"(\D{0,5}?)(\d[\d.,\s']{0,30}\d)(\D{0,12})")
 _COMMA = re.compile(r"(\d+|\d{1,3}([.\s']\d{3})+),\d+|\d{1,3}(\.\d{3}){2,}")
+_SPACED = re.compile(r"[1-9]\d{0,2}([\s']\d{3})+")
 _POINT = re.compile(r"(\d+|\d{1,3}([,\s']\d{3})+)\.\d+|\d{1,3}(,\d{3}){2,}")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
@@ -31,7 +32,7 @@ def decimal_points(
     values, unclear = {}, []
     for line, column, match, mark in figures:
         possible = (marks[column] or everywhere) if mark == "?" else {mark}
-        if possible == {","}:
+        if possible == {","} or _SPACED.fullmatch(match[2]):
             values[line, column] = match[1] + re.sub(r"[.\s']", "", match[2]).replace(",", ".") + match[3]
         elif len(possible) > 1:
             unclear.append((line, match[2]))

@@ -88,8 +88,17 @@ def read(text: str, name: str) -> Document:
         cells = _located(row.cells, text, starts[row.line - 1], end)
         grid.append([GridCell(cell, value=values.get((row.line, at))) for at, cell in enumerate(cells)])
     if table.rows:
-        outline.table(grid, caption=table.caption)
+        outline.table(grid, 1 + _starts_with_units(table.rows), table.caption)
     return outline.document(name, "csv", text)
+
+
+def _starts_with_units(rows: list[Row]) -> bool:
+    """Whether the first row has no name and no figures, above a row that has both."""
+
+    def marks(row: Row) -> tuple[bool, bool]:
+        return bool(row.cells[0]), any(cell[:1].isdigit() for cell in row.cells)
+
+    return len(rows) > 1 and not any(marks(rows[0])) and all(marks(rows[1]))
 
 
 def _located(cells: list[str], text: str, at: int, end: int) -> Iterator[Inline]:

@@ -1,7 +1,7 @@
 """A tree of HTML elements that know their offsets, which lxml and html5lib do not report."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from html import unescape
 from html.parser import HTMLParser
@@ -79,7 +79,9 @@ class Element:
 def parse(source: str, name: str, offset: int = 0) -> Element:
     """The tree of `source`, which stands at `offset` in its document."""
     builder = _Builder(source, name, offset)
-    builder.feed(source)
+    # No tag can end after the last ">", and the parser takes quadratic time to find that out.
+    end = source.rfind(">") + 1
+    builder.feed(source[:end] + source[end:].replace("<", "&"))
     builder.close()
     return builder.root
 
@@ -91,6 +93,7 @@ class _Builder(HTMLParser):
         self._source, self._name, self._shift = source, name, offset
         self._lines = [0, *(match.end() for match in re.finditer("\n", source))]
         self._open = [self.root]
+        self._last_tag_end = source.rfind(">") + 1
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         first = self._here() + self._shift
@@ -122,7 +125,7 @@ class _Builder(HTMLParser):
     def handle_data(self, data: str) -> None:
         first = self._here()
         if "&" in data or not self._source.startswith(data, first):
-            last = self._source.find("<", first + 1)
+            last = self._source.find("<", first + 1, self._last_tag_end)
             if self._open[-1].tag not in self.CDATA_CONTENT_ELEMENTS:
                 data = self._source[first : last if last >= 0 else None]
         self._open[-1].children.append(Text(data, first + self._shift))
@@ -135,7 +138,7 @@ class _Builder(HTMLParser):
         line, column = self.getpos()
         return self._lines[line - 1] + column
 
-    def _close(self, tags: set[str], bounds: set[str] | frozenset[str], last: int) -> None:
+    def _close(self, tags: Container[str], bounds: Container[str], last: int) -> None:
         for depth in range(len(self._open) - 1, 0, -1):
             tag = self._open[depth].tag
             if tag in tags:

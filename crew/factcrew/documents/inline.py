@@ -61,7 +61,8 @@ class Inline:
     def add(self, text: str, first: int = 0, last: int | None = None) -> None:
         """Append `text`, which the document spells at `first`, or in another way at `first:last`."""
         if last is not None and last - first != len(text):
-            self._put(_IRREGULAR.sub(lambda match: _regular(match[0]), text), first, last)
+            self._put(" " * text[:1].isspace() + plain(text), first, last)
+            self._put(" " * text[-1:].isspace(), last, last)
             return
         done = 0
         for match in _IRREGULAR.finditer(text):

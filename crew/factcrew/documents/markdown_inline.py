@@ -12,6 +12,7 @@ from factcrew.documents.positions import Placement
 
 InlineRule = Callable[[StateInline, bool], bool]
 
+_STRUCK_OUT = {"s", "del", "strike"}
 _TAG = re.compile(r"<(/?)([A-Za-z][\w-]*)")
 _HREF = re.compile(r"""href\s*=\s*["']([^"']+)""")
 
@@ -54,7 +55,9 @@ def inline_text(token: Token, place: Placement, notes: Mapping[str, Sequence[str
             content.link(url, start)
 
     for child in token.children or ():
-        if child.type == "text" and opened and opened[-1][0] == "sup" and child.content:
+        if child.type in ("text", "code_inline") and any(tag in _STRUCK_OUT for tag, *_ in opened):
+            at = child.meta.get("end") or take(child.content)[1]
+        elif child.type == "text" and opened and opened[-1][0] == "sup" and child.content:
             content.add(raised(content.tail, child.content), *place(*take(child.content)))
         elif child.type == "text":
             copy(*take(child.content))

@@ -37,7 +37,7 @@ class Origin:
 
     @classmethod
     def of(cls, runs: Iterable[Stretch], markup: Iterable[Stretch] = ()) -> "Origin":
-        return cls(_pack(runs), _pack(markup))
+        return cls(_pack(runs), _pack(sorted(markup, key=lambda stretch: stretch.end)))
 
     def locate(self, start: int, end: int) -> tuple[int, int]:
         """The document offsets of `start:end`, widened so that markup stays balanced."""
@@ -49,8 +49,12 @@ class Origin:
         if end <= start:
             return first, first
         last = min(tail.first + end - tail.start, tail.last) if tail.literal else tail.last
-        for enclosed in _unpack(self.markup):
-            if start <= enclosed.start and enclosed.end <= end and enclosed[:2] != (start, end):
+        ends = memoryview(self.markup).cast("I")[1::4]
+        size = 4 * ends.itemsize
+        for enclosed in _unpack(
+            self.markup[size * bisect_right(ends, start) : size * bisect_right(ends, end)]
+        ):
+            if start <= enclosed.start and enclosed[:2] != (start, end):
                 first, last = min(first, enclosed.first), max(last, enclosed.last)
         if last <= first:
             # Nothing here is spelled in this block, as with a cell merged down from the row above.

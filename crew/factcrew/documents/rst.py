@@ -1,7 +1,7 @@
 """reStructuredText, with Sphinx's roles and directives read as far as they are prose."""
 
 import re
-from bisect import bisect_right
+from textwrap import dedent
 
 from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser
@@ -14,9 +14,12 @@ from factcrew.documents.positions import Placement, line_starts
 from factcrew.documents.rst_inline import inline_text
 from factcrew.documents.tables import GridCell
 
-# docutils would widen these or break lines at them, and its text would no longer match the file's.
-_ODD_SPACE = re.compile(r"(?<=\S)\t+|[\v\f\x1c-\x1e\x85\u2028\u2029]")
+# docutils would break lines at these and widen tabs, and its text would no longer match the file's.
+_ODD_SPACE = re.compile(r"[\v\f\x1c-\x1e\x85\u2028\u2029]")
+_AFTER_INDENT = re.compile(r"[^ \t\r\n][^\r\n]*")
 _DIRECTIVE = re.compile(r"\.\. +([\w:-]+?) ?::(.*)((?:\n[ ]+:[\w-]+:.*)*)")
+_REACH = 100_000  # how far from the last element the next is looked for
+_CELL_EDGE = re.compile(r"[|\r\n]|  ")
 _CODE_DIRECTIVES = re.compile(r"code|code-block|sourcecode|doctest|test\w+|ipython|math")
 _SILENT_DIRECTIVES = re.compile(r"toctree|index|raw|autosummary|graphviz|.*include|image|only|highlight")
 _UNSEEN = (nodes.comment, nodes.substitution_definition, nodes.target, nodes.label, nodes.raw, nodes.pending)
@@ -24,7 +27,7 @@ _UNSEEN = (nodes.comment, nodes.substitution_definition, nodes.target, nodes.lab
 
 def read(text: str, name: str) -> Document:
     outline = Outline()
-    source = _ODD_SPACE.sub(lambda spaces: " " * len(spaces[0]), text)
+    source = _AFTER_INDENT.sub(lambda rest: rest[0].replace("\t", " "), _ODD_SPACE.sub(" ", text))
     root = _parse(source)
     _Writer(outline, source, root).children(root, "paragraph", 0)
     return outline.document(name, "rst", text)
@@ -46,7 +49,7 @@ class _Writer:
 
     def __init__(self, outline: Outline, source: str, root: nodes.document) -> None:
         self._outline, self._source, self._root = outline, source, root
-        self._starts = [*line_starts(source), len(source)]
+        self._starts = line_starts(source)
         self._cursor = 0
 
     def children(self, parent: nodes.Element, kind: BlockKind, depth: int) -> None:
@@ -62,7 +65,7 @@ class _Writer:
         elif isinstance(node, nodes.title) and isinstance(node.parent, nodes.section):
             self._outline.heading(depth, self._text(node))
         elif isinstance(node, nodes.literal_block | nodes.doctest_block | nodes.math_block):
-            self._code(node.astext())
+            self._code(node.rawsource if len(node.children) > 1 else node.astext())
         elif isinstance(node, nodes.table):
             self._table(node)
         elif isinstance(node, nodes.field | nodes.definition_list_item):
@@ -99,7 +102,7 @@ class _Writer:
                 self._place(source)
             elif _CODE_DIRECTIVES.fullmatch(directive[1]):
                 self._place(directive[0])
-                self._code(body)
+                self._code(dedent(body))
             else:
                 self._place(directive[0])
                 self.children(_parse(body), kind, depth)
@@ -118,27 +121,26 @@ class _Writer:
         for row in table.findall(nodes.row):
             cells, furthest = [], self._cursor
             for entry in row.findall(nodes.entry):
-                content, start = Inline(), self._cursor
+                content = Inline()
                 for paragraph in entry.findall(nodes.paragraph):
                     content.insert(" ")
                     content.extend(self._text(paragraph))
                 cells.append(GridCell(content, entry.get("morecols", 0) + 1, entry.get("morerows", 0) + 1))
                 # A cell of several lines ends below the place where the next one begins.
                 furthest = max(furthest, self._cursor)
-                if content.text and self._line_of(self._cursor) > self._line_of(content.first):
-                    self._cursor = content.first + 1
-                elif not content.text:
-                    self._cursor = start
+                if content.text and (edge := _CELL_EDGE.search(self._source, content.first)):
+                    self._cursor = min(self._cursor, edge.start())
             self._cursor = furthest
             rows.append(cells)
             headers += isinstance(row.parent, nodes.thead)
         self._outline.table(rows, headers, caption)
 
-    def _line_of(self, offset: int) -> int:
-        return bisect_right(self._starts, offset)
-
     def _text(self, node: nodes.Element) -> Inline:
         source = node.rawsource or node.astext()
+        if isinstance(node.parent, nodes.section) and node.document is self._root and node.line:
+            # These have a reliable line, which undoes any wrong match; a title's is that of its underline.
+            line = node.line - isinstance(node, nodes.title)
+            self._cursor = self._starts[max(min(line, len(self._starts)) - 1, 0)]
         return inline_text(node, source, self._place(source), self._root)
 
     def _place(self, source: str) -> Placement:
@@ -149,7 +151,9 @@ class _Writer:
         return place
 
     def _find(self, piece: str) -> int:
-        found = self._source.find(piece, self._cursor)
+        found = self._source.find(piece, self._cursor, self._cursor + len(piece) + _REACH)
+        if found < 0:  # docutils does not keep every element in the order of the file
+            found = self._source.rfind(piece, max(self._cursor - _REACH, 0), self._cursor + len(piece))
         if found < 0:
             return self._cursor
         self._cursor = found + len(piece)

@@ -14,7 +14,7 @@ _MISLEADING = re.compile(
 )
 # The splitter takes these units for initials or abbreviations.
 _AFTER_UNIT = re.compile(
-    r"(?<=\d) ?(?:°?[ABCFGJKLMNVWghlms]|min|sec|hrs?|ft|lbs?|oz|mi|km|kg)\. (?=[A-Z][a-z ])"
+    r"(?<=\d) ?(?:°?[ABCFGJKLMNVWghlms]|min|sec|hrs?|ft|lbs?|oz|mi|km|kg)\. +(?=[A-Z][a-z ])"
 )
 
 

@@ -56,8 +56,11 @@ def _row(placed: dict[int, GridCell], own: set[GridCell], above: dict[int, list[
         header = " ".join(text for over in above.get(column, ()) if (text := over.content.text))
         if header not in headers.setdefault(cell, []) and header:
             headers[cell].append(header)
-    line, cells = Inline(), []
+    line = Inline()
+    cells: list[tuple[str, str, int, int]] = []
     start_of_row = min(cell.content.first for cell in own if cell.content.text)
+    while not any(headers[last := next(reversed(headers))]) and not last.content.text:
+        del headers[last]  # what a separator at the end of each line leaves
     for cell, names in headers.items():
         if cells:
             line.insert(" | ", None if line.length else start_of_row)

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
@@ -15,7 +16,10 @@ from factcrew.documents.pdf.geometry import Fragment, joined, main_size
 
 # PDFium reports a hyphen at the end of a line as U+0002, with no line break after it.
 _WORD = re.compile(r"[^\s\x02]+\x02?|\x02")
+_LETTER_PAIR = re.compile(r"[A-Za-z](?=[a-z])")
 _HYPHENS = str.maketrans("\x02\ufffe\u2010\u2011", "----")
+# TeX's bitmap fonts map nothing to Unicode, and keep ligatures and punctuation at control codes.
+_TEX_CODES = str.maketrans("\x0b\x0c\x0e\x0f\x10\x11\x15\x16\x1b\x1c\x1d\x1e\x1f\x88", "ﬀﬁﬃﬄ“”–—ﬀﬁﬂﬃﬄ•")
 _BOLD = re.compile(r"bold|black|demi|heavy|-medi|cmbx|sfbx", re.IGNORECASE)
 _MONOSPACE = re.compile(
     r"mono(?!type)|monl|courier|consol|menlo|typewriter|(?:cm|sf|tx)\w{0,2}tt", re.IGNORECASE
@@ -57,27 +61,27 @@ class _Characters:
         self._handle, self._page_box = handle, box
         self._styles: dict[bytes, _Style] = {}
         self._box, self._x, self._y = pdfium.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
+        self._fixed_pitch: dict[bytes, bool] = {}
+        codes = (pdfium.FPDFText_GetUnicode(handle, at) for at in range(pdfium.FPDFText_CountChars(handle)))
+        self._text = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes).translate(
+            _TEX_CODES
+        )
 
     def words(self) -> Iterator[tuple[Fragment, int]]:
-        codes = (
-            pdfium.FPDFText_GetUnicode(self._handle, at)
-            for at in range(pdfium.FPDFText_CountChars(self._handle))
-        )
-        text = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
-        for match in _WORD.finditer(text):
+        for match in _WORD.finditer(self._text):
             start, end = match.span()
             if self._object(start) != self._object(end - 1):
                 objects = [self._object(at) for at in range(start, end)]
                 for at in range(start + 1, end):
                     if objects[at - match.start()] != objects[at - match.start() - 1]:
-                        yield self._word(text, start, at)
+                        yield self._word(start, at)
                         start = at
-            yield self._word(text, start, end)
+            yield self._word(start, end)
 
     def _object(self, at: int) -> bytes:
         return bytes(pdfium.FPDFText_GetTextObject(self._handle, at))
 
-    def _word(self, text: str, start: int, end: int) -> tuple[Fragment, int]:
+    def _word(self, start: int, end: int) -> tuple[Fragment, int]:
         key = self._object(start)
         style = self._styles.get(key) or self._styles.setdefault(key, self._style(start))
         pdfium.FPDFText_GetCharOrigin(self._handle, start, self._x, self._y)
@@ -88,8 +92,8 @@ class _Characters:
             self._upright(box.left, box.top, style.angle),
             self._upright(box.right, box.bottom, style.angle),
         )
-        spaced = " " if start and text[start - 1].isspace() else ""
-        word = spaced + text[start:end].translate(_HYPHENS)
+        spaced = " " if start and self._text[start - 1].isspace() else ""
+        word = spaced + self._text[start:end].translate(_HYPHENS)
         right = max(left, corners[0][0], corners[1][0])
         return Fragment(word, left, right, baseline, style.size, style.bold, style.monospace), style.angle
 
@@ -112,8 +116,29 @@ class _Characters:
         size = round(abs(pdfium.FPDFText_GetFontSize(self._handle, at)) * scale, 1) or 10.0
         # OCR programs hide their text layer in a fixed-pitch font without glyphs.
         monospace = bool(flags.value & _FIXED_PITCH or _MONOSPACE.search(font)) and "GlyphLess" not in font
+        monospace = monospace if font else self._has_fixed_pitch(at)
         angle = round(math.degrees(math.atan2(matrix.b, matrix.a)) / 15) * 15 % 360
         return _Style(size, bool(_BOLD.search(font)), monospace, angle)
+
+    def _has_fixed_pitch(self, start: int) -> bool:
+        """For a font without a name: whether the next letters in it all advance alike."""
+        font = self._font(start)
+        if font not in self._fixed_pitch:
+            advances = {}
+            for pair in islice(_LETTER_PAIR.finditer(self._text, start), 30):
+                if self._font(pair.start()) == font == self._font(pair.end()):
+                    advances[pair[0]] = self._left(pair.end()) - self._left(pair.start())
+            if len(advances) < 5:
+                return False
+            self._fixed_pitch[font] = 0 < max(advances.values()) < 1.05 * min(advances.values())
+        return self._fixed_pitch[font]
+
+    def _font(self, at: int) -> bytes:
+        return bytes(pdfium.FPDFTextObj_GetFont(pdfium.FPDFText_GetTextObject(self._handle, at)))
+
+    def _left(self, at: int) -> float:
+        pdfium.FPDFText_GetCharOrigin(self._handle, at, self._x, self._y)
+        return self._x.value
 
 
 def _gather(words: list[Fragment]) -> Iterator[Fragment]:

@@ -8,6 +8,8 @@ from typing import Any
 from factcrew.documents.pdf.geometry import Fragment
 
 _LONG_SIDE = 2000  # pixels; about 170 dots an inch on a letter page
+_BORDER = 120  # pixels
+_INK = 160  # of 255
 
 
 def available() -> bool:
@@ -20,12 +22,21 @@ def read_fragments(page: Any) -> tuple[list[Fragment], float]:
     scale = _LONG_SIDE / max(width, height)
     bitmap = page.render(scale=scale)
     try:
-        result = _engine()(bitmap.to_numpy().copy())
+        picture = bitmap.to_numpy().copy()
     finally:
         bitmap.close()
+    # The engine misses text on a page that is mostly blank, so it is shown only the part with ink.
+    rows, columns = (picture.min(axis=2) < _INK).nonzero()
+    if not rows.size:
+        return [], height
+    top, left = max(rows.min() - _BORDER, 0), max(columns.min() - _BORDER, 0)
+    result = _engine()(picture[top : rows.max() + _BORDER, left : columns.max() + _BORDER].copy())
     if not result.txts:
         return [], height
-    found = [(text.strip(), box / scale) for text, box in zip(result.txts, result.boxes, strict=True)]
+    corner = [left, top]
+    found = [
+        (text.strip(), (box + corner) / scale) for text, box in zip(result.txts, result.boxes, strict=True)
+    ]
     heights = [float(box[3][1] - box[0][1]) for _, box in found]
     usual = median(heights)
     fragments = []
