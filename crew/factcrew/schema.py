@@ -5,11 +5,14 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, computed_field
 
-Verdict = Literal["contradicted", "outdated", "imprecise", "disputed", "unchecked", "unverifiable", "supported"]
+Verdict = Literal[
+    "contradicted", "outdated", "imprecise", "disputed", "unchecked", "unverifiable", "supported"
+]
 Action = Literal["KEEP", "REPLACE", "REMOVE", "CLARIFY", "HEDGE"]
 Stance = Literal["supports", "contradicts", "context"]
 Outcome = Literal["pass", "revise", "review"]
 Step = Literal["extract", "research", "judge"]
+Status = Literal["started", "progress", "finding", "warning", "finished"]
 ClaimType = Literal[
     "numeric_rate",
     "fee_threshold",
@@ -29,6 +32,9 @@ ClaimType = Literal[
 
 FLAGGED: tuple[Verdict, ...] = ("contradicted", "outdated", "imprecise", "disputed")
 WORST_FIRST: tuple[Verdict, ...] = (*FLAGGED, "unchecked", "unverifiable", "supported")
+
+# Opens a written report, so that one saved among the sources is never taken for evidence.
+REPORT_MARK = "<!-- factcrew report -->"
 
 
 class Span(BaseModel):
@@ -100,13 +106,18 @@ class DocumentReport(BaseModel):
     brief: Brief = Brief()
     warnings: list[str] = []
     findings: list[Finding] = []
+    error: str | None = Field(default=None, description="Why the draft, or a part of it, could not be read.")
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def outcome(self) -> Outcome:
         if any(finding.flagged for finding in self.findings):
             return "revise"
-        if self.findings and all(finding.verdict == "supported" for finding in self.findings):
+        if (
+            self.findings
+            and not self.error
+            and all(finding.verdict == "supported" for finding in self.findings)
+        ):
             return "pass"
         return "review"
 
@@ -140,11 +151,27 @@ class Report(BaseModel):
         return {verdict: counted[verdict] for verdict in WORST_FIRST if counted[verdict]}
 
 
+class DocumentClaims(BaseModel):
+    path: str
+    brief: Brief = Brief()
+    warnings: list[str] = []
+    findings: list[Claim] = []
+    error: str | None = None
+
+
+class ClaimsReport(BaseModel):
+    """What `factcrew extract` gives: a report without verdicts."""
+
+    schema_version: Literal[1] = 1
+    documents: list[DocumentClaims] = []
+    usage: Usage = Usage()
+
+
 class Event(BaseModel):
     """What `on_event` receives. A step starts and finishes once for each section of a document."""
 
     step: Literal["setup"] | Step
-    status: Literal["started", "progress", "finding", "warning", "finished"]
+    status: Status
     document: str = ""
     message: str = ""
     finding: Finding | None = None

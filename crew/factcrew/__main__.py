@@ -1,0 +1,3 @@
+from factcrew.cli import main
+
+main()

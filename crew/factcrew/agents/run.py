@@ -1,0 +1,87 @@
+"""Checks whole documents: kicks the crew off once per section, a few at a time, and merges the results."""
+
+import importlib
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any
+
+from factcrew.agents.engine import Engine
+from factcrew.agents.jobs import Input, Job
+from factcrew.runtime import OnEvent
+from factcrew.schema import ClaimsReport, DocumentClaims, Report
+from factcrew.settings import Options
+
+_SECTIONS_AT_ONCE = 3
+
+
+class Run:
+    """After Ctrl-C a run still returns its report, with `interrupted` set and the rest unchecked."""
+
+    def __init__(self, options: Options, on_event: OnEvent | None = None) -> None:
+        self.interrupted = False
+        self._engine = Engine(options, on_event)
+
+    def check(self, inputs: Sequence[Input]) -> Report:
+        documents = [
+            job.report([finding for part in parts for finding in part.findings])
+            for job, parts in self._outputs(inputs, extract_only=False)
+        ]
+        return Report(documents=documents, usage=self._engine.runtime.usage())
+
+    def extract(self, inputs: Sequence[Input]) -> ClaimsReport:
+        documents = []
+        for job, parts in self._outputs(inputs, extract_only=True):
+            claims = [claim for part in parts for claim in part.claims]
+            documents.append(
+                DocumentClaims(
+                    path=job.name,
+                    brief=parts[0].brief,
+                    warnings=job.warnings(has_claims=bool(claims)),
+                    findings=[claim.public() for claim in claims],
+                    error=next((claim.failure for claim in claims if claim.failure), None),
+                )
+            )
+        return ClaimsReport(documents=documents, usage=self._engine.runtime.usage())
+
+    def _outputs(self, inputs: Sequence[Input], *, extract_only: bool) -> list[tuple[Job, list[Any]]]:
+        """Each document's job, with the crew's last output for each of its sections."""
+        engine = self._engine
+        pool = ThreadPoolExecutor(_SECTIONS_AT_ONCE, "factcrew-section")
+        try:
+            needs_sources = any(
+                given.document or any(claim.given is None for claim in given.claims) for given in inputs
+            )
+            if needs_sources and not extract_only:
+                engine.require_sources()
+            prepared = pool.submit(engine.prepare, extract_only=extract_only)
+            importlib.import_module("factcrew.agents.crew")  # The models load meanwhile.
+            prepared.result()
+            jobs = [Job(engine, given) for given in inputs]
+            futures = [
+                [pool.submit(self._kick_off, job, part, extract_only) for part in job.sections()]
+                for job in jobs
+            ]
+            self._await([future for own in futures for future in own])
+            if engine.runtime.callback_error:
+                raise engine.runtime.callback_error
+            return [
+                (job, [future.result() for future in own]) for job, own in zip(jobs, futures, strict=True)
+            ]
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            engine.close()
+
+    def _await(self, futures: list[Future[Any]]) -> None:
+        try:
+            wait(futures)
+        except KeyboardInterrupt:
+            self.interrupted = True
+            self._engine.runtime.stop("the run was interrupted")
+            wait(futures)
+
+    def _kick_off(self, job: Job, section: range, extract_only: bool) -> Any:
+        from factcrew.agents.crew import Assignment, build_crew, build_tasks
+
+        tasks = build_tasks(self._engine.config, lambda inputs, text: Assignment(job, section))
+        output: Any = build_crew(tasks[:1] if extract_only else tasks).kickoff()
+        return output.pydantic

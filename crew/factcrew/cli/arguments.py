@@ -1,0 +1,101 @@
+"""The commands and their options."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from factcrew.reports import FORMATS, SUFFIXES
+
+COMMANDS = {
+    "check": "check the claims of one or more drafts",
+    "extract": "list a draft's claims without checking them",
+    "verify": "check a ready-made list of claims",
+    "init": "write editable copies of the YAML files",
+}
+_EXITS = "Exits 0 if no claim is flagged, 1 if one is, and 2 on bad input or if a claim is unchecked."
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *args: Any, **kwargs: Any) -> None:
+        from importlib.metadata import version
+
+        print(f"factcrew {version('factcrew')}")
+        parser.exit()
+
+
+def parse(argv: Sequence[str] | None = None) -> argparse.Namespace:
+    parser = _parser()
+    arguments = parser.parse_args(sys.argv[1:] if argv is None else argv)
+    if "format" in arguments and not arguments.format:
+        output = arguments.output
+        arguments.format = SUFFIXES.get(output.suffix.lower()) if output and output.suffix else "text"
+        if not arguments.format:
+            parser.error(f"{output}: no format has this suffix; use {', '.join(SUFFIXES)}, or add --format")
+    return arguments
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="factcrew", description="Checks a document's claims against trusted sources.", epilog=_EXITS
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    commands = {
+        name: subparsers.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
+        for name, purpose in COMMANDS.items()
+    }
+    for name in ("check", "extract"):
+        commands[name].add_argument(
+            "documents", nargs="+", metavar="DOC", help="a draft, or - for standard input"
+        )
+    commands["verify"].add_argument("claims", type=Path, metavar="CLAIMS", help="a .txt, .csv or .jsonl file")
+    commands["init"].add_argument(
+        "folder", nargs="?", type=Path, default=Path(), metavar="DIR", help="they go into DIR/config"
+    )
+    for name in ("check", "extract", "verify"):
+        _add_crew_options(commands[name])
+        _add_report_options(commands[name])
+        commands[name].epilog = _EXITS
+    return parser
+
+
+def _add_crew_options(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add(
+        "-s",
+        "--sources",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="a trusted file or folder; repeatable",
+    )
+    add(
+        "--as-of",
+        type=_day,
+        metavar="DATE",
+        help="the day that the claims should be true on (default: today)",
+    )
+    add("--config-dir", type=Path, metavar="DIR", help="the folder of the YAML files")
+    add("--no-cache", action="store_true", help="reuse no index, page or verdict")
+    add("-q", "--quiet", action="store_true", help="show no progress")
+
+
+def _add_report_options(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("-f", "--format", choices=FORMATS, help="default: by the suffix of --output, else text")
+    add("-o", "--output", type=Path, metavar="FILE", help="write the report to this file")
+    add(
+        "--strict",
+        action="store_true",
+        help="also exit 1 for an unverifiable claim, or a draft without claims",
+    )
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text} is not a date; write it as YYYY-MM-DD") from None

@@ -1,0 +1,165 @@
+"""What each command does. Each returns its exit status."""
+
+import os
+import select
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import TypeVar
+
+from factcrew.agents.api import file_input
+from factcrew.agents.config import copy_config
+from factcrew.agents.jobs import Input
+from factcrew.agents.run import Run
+from factcrew.cli.arguments import parse
+from factcrew.cli.output import check_destination, deliver, render
+from factcrew.cli.progress import ProgressDisplay
+from factcrew.documents import read_bytes
+from factcrew.environment import load_dotenv, packaged
+from factcrew.errors import InputError
+from factcrew.extraction.claim_lists import read_claims
+from factcrew.reports.common import summary
+from factcrew.schema import ClaimsReport, DocumentClaims, DocumentReport, Report
+from factcrew.settings import Options
+
+Entry = TypeVar("Entry", DocumentReport, DocumentClaims)
+
+
+def check(arguments: Namespace) -> int:
+    check_destination(arguments.output, [*arguments.documents, *arguments.sources])
+    return _finish(_checked(arguments, _drafts(arguments.documents)), arguments)
+
+
+def verify(arguments: Namespace) -> int:
+    check_destination(arguments.output, [arguments.claims, *arguments.sources])
+    return _finish(
+        _checked(arguments, [Input(str(arguments.claims), claims=read_claims(arguments.claims))]), arguments
+    )
+
+
+def extract(arguments: Namespace) -> int:
+    check_destination(arguments.output, arguments.documents)
+    drafts = _drafts(arguments.documents)
+    with _progress(arguments) as progress:
+        report = Run(options(arguments), progress).extract(
+            [draft for draft in drafts if isinstance(draft, Input)]
+        )
+    report.documents = _with_unread(report.documents, drafts, DocumentClaims)
+    deliver(render(report, arguments.format, arguments.output), arguments.output)
+    return _status(report, arguments.strict)
+
+
+def init(arguments: Namespace) -> int:
+    folder = arguments.folder / "config"
+    for path, written in copy_config(folder).items():
+        print(f"Wrote {path}" if written else f"Kept {path}, which exists already")
+    print(f"Use them with --config-dir {folder}, or set FACTCREW_CONFIG_DIR.")
+    return 0
+
+
+def crewai_run() -> int:
+    """`check`, with its arguments from the environment, since `crewai run` passes none."""
+    load_dotenv()
+    documents, sources = (
+        [path for path in os.environ.get(name, "").split(os.pathsep) if path]
+        for name in ("FACTCREW_INPUT", "FACTCREW_SOURCES")
+    )
+    if documents:
+        drafts = _drafts(documents)
+    elif piped := _piped():
+        drafts = [Input("<stdin>", read_bytes(piped, "<stdin>", format="markdown"))]
+    else:
+        example = packaged("examples") / "ferry"
+        example = example.relative_to(Path.cwd()) if example.is_relative_to(Path.cwd()) else example
+        print(
+            "FACTCREW_INPUT is not set and nothing is piped in, so this checks the bundled example.",
+            file=sys.stderr,
+        )
+        drafts, sources = _drafts([str(example / "draft.md")]), [str(example / "sources")]
+    arguments = parse(["check", "-", "--output=report.md", *(f"--sources={source}" for source in sources)])
+    check_destination(arguments.output, [*documents, *sources])
+    report = _checked(arguments, drafts)
+    deliver(render(report, "text", None), None)
+    sys.stdout.flush()
+    deliver(render(report, arguments.format, arguments.output), arguments.output)
+    return _status(report, strict=False)
+
+
+def options(arguments: Namespace) -> Options:
+    return Options(
+        sources=tuple(arguments.sources),
+        config_dir=arguments.config_dir,
+        cache=not arguments.no_cache,
+        as_of=arguments.as_of,
+    )
+
+
+def _piped() -> bytes:
+    """Standard input, unless it is a terminal or a pipe that a caller left open and unused."""
+    if (
+        not sys.stdin
+        or sys.stdin.isatty()
+        or (os.name == "posix" and not select.select([sys.stdin], [], [], 5)[0])
+    ):
+        return b""
+    return sys.stdin.buffer.read()
+
+
+def _drafts(names: list[str]) -> list[Input | tuple[str, InputError]]:
+    """One unreadable draft among several is reported beside the others' findings."""
+    drafts: list[Input | tuple[str, InputError]] = []
+    for name in names:
+        try:
+            is_piped = name == "-"
+            drafts.append(
+                Input("<stdin>", read_bytes(sys.stdin.buffer.read(), "<stdin>", format="markdown"))
+                if is_piped
+                else file_input(name)
+            )
+        except InputError as error:
+            drafts.append((name, error))
+    errors = [draft[1] for draft in drafts if not isinstance(draft, Input)]
+    if len(errors) == len(drafts):
+        raise InputError("\n".join(map(str, errors)))
+    for problem in errors:
+        print(f"factcrew: error: {problem}", file=sys.stderr)
+    return drafts
+
+
+def _with_unread(
+    read: list[Entry], drafts: list[Input | tuple[str, InputError]], entry: type[Entry]
+) -> list[Entry]:
+    results = iter(read)
+    return [
+        next(results) if isinstance(draft, Input) else entry(path=draft[0], error=str(draft[1]))
+        for draft in drafts
+    ]
+
+
+def _progress(arguments: Namespace) -> ProgressDisplay:
+    shown_by_report = arguments.format == "text" and not arguments.output and sys.stdout.isatty()
+    return ProgressDisplay(quiet=arguments.quiet, warnings=not shown_by_report)
+
+
+def _checked(arguments: Namespace, drafts: list[Input | tuple[str, InputError]]) -> Report:
+    with _progress(arguments) as progress:
+        report = Run(options(arguments), progress).check(
+            [draft for draft in drafts if isinstance(draft, Input)]
+        )
+    report.documents = _with_unread(report.documents, drafts, DocumentReport)
+    return report
+
+
+def _finish(report: Report, arguments: Namespace) -> int:
+    deliver(render(report, arguments.format, arguments.output), arguments.output)
+    if arguments.output:
+        print(summary(report), file=sys.stderr)
+    return _status(report, arguments.strict)
+
+
+def _status(report: Report | ClaimsReport, strict: bool) -> int:
+    counts = report.counts() if isinstance(report, Report) else {}
+    if "unchecked" in counts or any(document.error for document in report.documents):
+        return 2
+    is_doubtful = "unverifiable" in counts or not all(document.findings for document in report.documents)
+    return int(bool(counts.keys() - {"supported", "unverifiable"}) or (strict and is_doubtful))

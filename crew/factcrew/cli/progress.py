@@ -1,0 +1,79 @@
+"""Shows a run's progress on standard error: bars on a terminal, lines elsewhere."""
+
+import sys
+from types import TracebackType
+from typing import TYPE_CHECKING, Self
+
+from factcrew.reports.common import one_line, plural
+from factcrew.schema import Event
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+_STEPS = {"extract": "1/3 Extracting", "research": "2/3 Researching", "judge": "3/3 Judging"}
+
+
+class ProgressDisplay:
+    def __init__(self, *, quiet: bool, warnings: bool) -> None:
+        self._quiet = quiet
+        self._warnings = warnings
+        self._bars: Progress | None = None
+        self._tasks: dict[str, TaskID] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        if self._bars:
+            self._bars.stop()
+
+    def __call__(self, event: Event) -> None:
+        if event.status == "warning":
+            if self._warnings:
+                self._say(f"warning: {event.message}")
+        elif event.step == "setup":
+            if not self._quiet or event.status == "started":
+                self._say(event.message)
+        elif self._quiet:
+            return
+        elif sys.stderr.isatty():
+            self._advance(event)
+        elif event.finding:
+            self._say(
+                f"[{_STEPS[event.step]}] {event.done}/{event.total} {event.finding.verdict}: {event.finding.claim}"
+            )
+        elif event.status == "finished" and event.step != "judge":
+            self._say(f"[{_STEPS[event.step]}] {event.document}: {plural(event.done, 'claim')}")
+
+    def _say(self, message: str) -> None:
+        if self._bars:
+            self._bars.console.print(one_line(message), markup=False, highlight=False, emoji=False)
+        else:
+            print(one_line(message), file=sys.stderr, flush=True)
+
+    def _advance(self, event: Event) -> None:
+        if not self._bars:
+            from rich import progress
+            from rich.console import Console
+
+            self._bars = progress.Progress(
+                progress.TextColumn("{task.description}"),
+                progress.BarColumn(20),
+                progress.MofNCompleteColumn(),
+                progress.TimeRemainingColumn(),
+                progress.TextColumn("{task.fields[latest]}", markup=False),
+                console=Console(stderr=True),
+                transient=True,
+                redirect_stdout=False,
+            )
+            self._tasks = {
+                step: self._bars.add_task(label, total=None, latest="") for step, label in _STEPS.items()
+            }
+            self._bars.start()
+        task = self._tasks[event.step]
+        self._bars.update(task, completed=event.done, total=event.total or None)
+        if event.finding:
+            room = max(10, self._bars.console.width - 60)
+            self._bars.update(task, latest=one_line(f"{event.finding.verdict}: {event.finding.claim}")[:room])

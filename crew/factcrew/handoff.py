@@ -1,0 +1,106 @@
+"""What one task hands to the next: claims, then claims with the passages that bear on them."""
+
+from pydantic import BaseModel
+
+from factcrew.schema import Brief, Claim, Evidence, Stance
+
+
+class DraftClaim(Claim):
+    """A claim with the context that research and judging need but a report does not show."""
+
+    statement: str = ""  # the claim without the heading's scope
+    scope: str = ""  # the heading that limits it
+    links: list[str] = []  # addresses that the draft cites for it
+    given: list[str] | None = None  # texts that are this claim's only sources
+    failure: str | None = None  # why it cannot be checked
+
+    @property
+    def wording(self) -> str:
+        return self.statement or self.claim
+
+    def public(self) -> Claim:
+        return Claim(**{name: getattr(self, name) for name in Claim.model_fields})
+
+
+class ClaimList(BaseModel):
+    """The Claim Extraction Specialist's output."""
+
+    path: str
+    brief: Brief
+    claims: list[DraftClaim]
+
+
+class Excerpt(BaseModel):
+    """A sentence or table row of a source. `quote` is its text as the source spells it."""
+
+    text: str
+    quote: str
+    line: int | None = None
+    page: int | None = None
+    cells: tuple[tuple[str, str], ...] = ()  # (header, value)
+    date: str | None = None  # a row's own date of effect
+    opens_block: bool = False
+
+
+class Passage(BaseModel):
+    """Neighbouring sentences, or rows of one table, under one heading."""
+
+    source: str
+    record: str | None = None
+    title: str = ""
+    headings: list[str] = []
+    date: str | None = None
+    excerpts: list[Excerpt]
+    partial: bool = False  # its table has more rows than these
+
+    @property
+    def context(self) -> str:
+        """The title and headings, each once."""
+        return ". ".join(
+            dict.fromkeys(filter(None, (part.rstrip(".") for part in (self.title, *self.headings))))
+        )
+
+    def cite(self, index: int, stance: Stance) -> Evidence:
+        excerpt = self.excerpts[index]
+        return Evidence(
+            source=self.source,
+            record=self.record,
+            line=excerpt.line,
+            page=excerpt.page,
+            date=excerpt.date or self.date,
+            stance=stance,
+            quote=excerpt.quote,
+        )
+
+
+class Hit(BaseModel):
+    """One excerpt of a passage, graded against a claim."""
+
+    passage: Passage
+    index: int
+    relevance: float  # the reranker's logit
+    similarity: float
+
+    @property
+    def excerpt(self) -> Excerpt:
+        return self.passage.excerpts[self.index]
+
+    @property
+    def date(self) -> str | None:
+        return self.excerpt.date or self.passage.date
+
+
+class Dossier(BaseModel):
+    """A claim and its evidence, best first. No hits means that nothing relevant was found."""
+
+    claim: DraftClaim
+    hits: list[Hit] = []
+    failure: str | None = None  # why the search could not be finished
+
+
+class Research(BaseModel):
+    """The Evidence Search Researcher's output."""
+
+    path: str
+    brief: Brief
+    dossiers: list[Dossier]

@@ -1,0 +1,1 @@
+"""What code can read from English text: words, names, figures and dates."""

@@ -1,0 +1,66 @@
+"""Works out a source's date from its dateline, its metadata, its title or its file name."""
+
+import re
+from pathlib import PurePath
+
+from factcrew.documents import Document, split_sentences
+from factcrew.language.dates import Date
+from factcrew.language.figures import find_figures
+from factcrew.language.grammar import finite_verb
+
+_IN_FORCE = re.compile(
+    r"\b(?:effective|in (?:force|effect)|takes? effect|with effect|valid from|applies from)\b", re.I
+)
+_ISSUED = re.compile(
+    r"^\W*(?:(?:last|first|text as) )?(?:published|updated|revised|issued|released|printed|compiled|dated?|built|made"
+    r"|posted|reviewed|adopted|approved|amended|edition|version|as (?:of|at)|copyright|effective|in (?:force|effect)"
+    r"|valid from)\b|©",
+    re.I,
+)
+_IN_FILE_NAME = re.compile(
+    r"(?<!\d)((?:1[89]|20)\d\d)(?:[-_.]?(0[1-9]|1[0-2])(?:[-_.]?([0-2]\d|3[01]))?)?(?!\d)"
+)
+_OPENING_BLOCKS = 5
+
+
+def source_date(document: Document) -> str | None:
+    """ISO, as exact as the source allows. The day that it takes effect beats the day that it was written."""
+    datelines = [
+        (bool(_IN_FORCE.search(sentence)), date)
+        for block in document.blocks[:_OPENING_BLOCKS]
+        if block.kind == "paragraph" and block.record is None
+        for start, end in split_sentences(block.text)[:3]
+        if (date := _dateline(sentence := block.text[start:end]))
+    ]
+    if datelines:
+        return max(datelines, key=lambda found: (found[0], bool(found[1].month)))[1].iso()
+    if document.date:
+        return document.date
+    is_file = "://" not in document.name and document.format != "jsonl"
+    named = _IN_FILE_NAME.search(PurePath(document.name).stem) if is_file else None
+    from_name = Date(*(int(part or 0) for part in named.groups())).iso() if named else None
+    return max(filter(None, (from_name, heading_date(document.title))), key=len, default=None)
+
+
+def heading_date(heading: str) -> str | None:
+    """A date set apart in a heading, as in "2.3.0 (2026-06-03)". One in its running words is its subject."""
+    for figure in reversed(find_figures(heading)):
+        before = heading[: figure.start]
+        if figure.date.year and (re.search(r"(?:\(|[,:–—-] )$", before) or (figure.date.day and not before)):
+            return figure.date.iso()
+    return None
+
+
+def _dateline(sentence: str) -> Date | None:
+    dates = [figure for figure in find_figures(sentence) if figure.date.year]
+    if not dates:
+        return None
+    if re.match(r"\s*[—–-] ", sentence[dates[0].end :]) and dates[0].date.day and dates[0].start < 30:
+        return dates[0].date
+    if len(sentence.split()) > 20:
+        return None
+    if _ISSUED.search(sentence):
+        return max(figure.date for figure in dates)
+    is_byline = not sentence.endswith(".") or finite_verb(sentence) is None
+    stands_apart = re.search(r"(?:^|[,(|·:–—-] ?)$", sentence[: dates[-1].start])
+    return dates[-1].date if is_byline and stands_apart else None

@@ -1,0 +1,12 @@
+"""`python main.py DOC [options]` is `factcrew check DOC [options]`. With no arguments it does what `crewai run` does."""
+
+import sys
+
+from factcrew.cli import main, run_crew
+from factcrew.cli.arguments import COMMANDS
+
+if __name__ == "__main__":
+    arguments = sys.argv[1:]
+    if not arguments:
+        run_crew()
+    main(arguments if arguments[0] in COMMANDS else ["check", *arguments])
