@@ -54,7 +54,7 @@ class Server:
         return Reply(404)
 
     def fail(self, reply, *, after=0, times=None):
-        """Once `after` requests in all have been answered, gives `reply` instead: `times` times, or always."""
+        """After the first `after` requests, gives `reply` instead: `times` times, or always."""
         self._failures.append(_Failure(reply, after, times))
 
     def recover(self):

@@ -1,0 +1,120 @@
+"""Search and page reading through Firecrawl, hosted or self-hosted."""
+
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import firecrawl
+import requests
+
+from factcrew.documents.dates import iso_date
+from factcrew.runtime import Runtime
+from factcrew.services import Fatal, Service, ServiceError, Transient, retry_after
+from factcrew.web import api
+from factcrew.web.endpoints import Endpoint
+from factcrew.web.model import Page, Result, Unreadable, is_passing, status_error
+from factcrew.web.settings import WebSettings
+from factcrew.web.urls import covers, host_of
+
+Answer = TypeVar("Answer")
+
+_FREE_PER_MINUTE, _FREE_AT_ONCE = 10, 2
+_NEVER_READABLE = ("SCRAPE_DNS_RESOLUTION_ERROR", "SCRAPE_SSL_ERROR", "SCRAPE_UNSUPPORTED_FILE_ERROR")
+_DATE_NAMES = (
+    *("published_time", "article:published_time", "datePublished", "citation_publication_date"),
+    *("citation_date", "dcterms.issued", "dc_date", "pubdate", "date"),
+)
+
+
+class Firecrawl:
+    def __init__(self, endpoint: Endpoint, settings: WebSettings, runtime: Runtime, tries: int) -> None:
+        self._endpoint = endpoint
+        self._settings = settings
+        self.is_hosted = covers(["firecrawl.dev"], host_of(endpoint.url))
+        is_free = self.is_hosted and not settings.firecrawl_per_minute
+        self._service = Service(
+            endpoint.name,
+            runtime,
+            tries=tries,
+            per_minute=_FREE_PER_MINUTE if is_free else settings.firecrawl_per_minute,
+            at_once=_FREE_AT_ONCE if is_free else 8,
+        )
+        # Firecrawl's own limit comes first, so that it stops working on a page that we gave up on.
+        self._milliseconds = max(1000, int(900 * settings.timeout_seconds))
+        self._client: Any = firecrawl.Firecrawl(
+            api_key=endpoint.key,
+            api_url=endpoint.url,
+            timeout=settings.timeout_seconds,
+            max_retries=1,  # The SDK counts the first try.
+            origin="factcrew",
+        )
+
+    def search(self, query: str, on_send: Callable[[], None]) -> list[Result]:
+        def request() -> Any:
+            on_send()
+            return self._client.search(
+                query, limit=self._settings.results_per_search, timeout=self._milliseconds
+            )
+
+        return [
+            Result(entry.url, entry.title or "", entry.description or "")
+            for entry in self._call(request).web or []
+            if hasattr(entry, "url")
+        ]
+
+    def read(self, url: str, admit: Callable[[str], None]) -> Page:
+        scraped = self._call(
+            lambda: self._client.scrape(
+                url,
+                formats=["markdown"],
+                only_main_content=True,
+                max_age=0,
+                store_in_cache=False,
+                skip_tls_verification=False,
+                timeout=self._milliseconds,
+                auto_resume=False,
+            ),
+            url,
+        )
+        metadata = scraped.metadata.model_dump() if scraped.metadata else {}
+        admit(metadata.get("url") or url)
+        # The site's own status arrives as a success. It is no reason to pay again or to stop Firecrawl.
+        if (status := metadata.get("status_code") or 200) >= 400:
+            raise status_error(url, status)
+        date = next(filter(None, (iso_date(metadata.get(name)) for name in _DATE_NAMES)), None)
+        return Page(scraped.markdown or "", "markdown", metadata.get("title") or "", date)
+
+    def _call(self, request: Callable[[], Answer], url: str | None = None) -> Answer:
+        def translated() -> Answer:
+            try:
+                return request()
+            except firecrawl.FirecrawlError as error:
+                raise self._refusal(error.response, url) from None
+            except (ValueError, TypeError, AttributeError):  # The SDK takes any 200 for well-formed.
+                raise Transient(f"{self._endpoint.label} gave an answer that cannot be read") from None
+            except requests.RequestException as error:
+                raise api.unreachable(self._endpoint, error) from None
+
+        return self._service.call(translated)
+
+    def _refusal(self, response: requests.Response | None, url: str | None) -> ServiceError:
+        if response is None:
+            return ServiceError(f"{self._endpoint.label} gave an answer that cannot be read")
+        status, body = response.status_code, api.json_object(response)
+        said = api.quoted(self._endpoint, body.get("error"))
+        if status == 402:
+            return Fatal(
+                "Firecrawl's credits are used up; add credits, or put another key in FIRECRAWL_API_KEY"
+            )
+        if status == 401 or (status == 403 and (not url or re.search(r"\b(?:key|token)\b", said, re.I))):
+            return Fatal("Firecrawl refused the key; put a valid one in FIRECRAWL_API_KEY")
+        if status in (404, 405):
+            return Fatal(f"{self._endpoint.label} has no v2 API (HTTP {status}); check FIRECRAWL_API_URL")
+        if url and (status == 403 or body.get("code") in _NEVER_READABLE):
+            return Unreadable(f"{url}: Firecrawl cannot read this page ({said})")
+        message = f"{f'{url}: ' if url else ''}{self._endpoint.label} answered HTTP {status} ({said})"
+        if not is_passing(status):
+            return ServiceError(message)
+        # The wait may be only in the text.
+        stated = re.search(r"retry after (\d+) ?s", str(body.get("error")), re.IGNORECASE)
+        return Transient(message, retry_after(response.headers) or (float(stated[1]) if stated else None))
