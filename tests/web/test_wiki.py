@@ -74,7 +74,7 @@ def test_a_real_mediawiki(serve, new_web):
     }
     wiki, web = serve(RealWiki(pages)), new_web()
 
-    result = web.search("Tern Island ferry's inaugural crossing (year) 1958")[0]
+    [result] = web.search("Tern Island ferry's inaugural crossing (year) 1958")
     assert (result.title, result.date) == ("Tern Island ferry", None)
     page = web.read(result.url)
     assert (page.name, page.title) == (result.url, "Tern Island ferry")

@@ -160,7 +160,9 @@ class Web:
     def _direct(self) -> "DirectReader":
         from factcrew.web.direct import DirectReader
 
-        return self._only(DirectReader, lambda: DirectReader(self.settings, self._runtime, self._tries))
+        return self._only(
+            DirectReader, lambda: DirectReader(self.settings, self._runtime, self._tries, self._guard)
+        )
 
 
 @cache

@@ -24,7 +24,9 @@ Admit = Callable[[str], None]
 
 
 class DirectReader:
-    def __init__(self, settings: WebSettings, runtime: Runtime, tries: int) -> None:
+    def __init__(self, settings: WebSettings, runtime: Runtime, tries: int, own: Guard) -> None:
+        """`own` allows the user's own hosts, which are not rate limited by default."""
+        self._own = own
         self._settings = settings
         self._runtime = runtime
         self._tries = tries
@@ -59,15 +61,15 @@ class DirectReader:
         hop, seconds = url, self._settings.timeout_seconds
         for _ in range(redirects + 1):
             admit(hop)
-            service = self._sites.get(authority(hop), partial(self._service, hop, guard))
+            service = self._sites.get(authority(hop), partial(self._service, hop))
             response = service.call(partial(get, hop, seconds=seconds))
             if not response.location:
                 return response
             hop, seconds = _redirected(hop, response.location), seconds - response.seconds
         raise Unreadable(f"{url}: there are more than {redirects} redirects")
 
-    def _service(self, url: str, guard: Guard) -> Service:
-        is_own = guard.allows(url) and is_plainly_private(url)
+    def _service(self, url: str) -> Service:
+        is_own = is_plainly_private(url) or self._own.allows(url)
         per_minute = self._settings.site_per_minute or (None if is_own else _PER_MINUTE)
         at_once = 8 if is_own else 3
         return Service(

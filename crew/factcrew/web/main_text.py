@@ -5,6 +5,7 @@ and knows each table cell's header and each paragraph's headings.
 """
 
 import re
+import warnings
 from dataclasses import replace
 
 from factcrew.documents import Block, Document, decode, read_bytes, read_text
@@ -62,6 +63,8 @@ def _article(url: str, html: str) -> Document:
 
 
 def _extract(html: str) -> str:
+    # From the import of its downloader, which is not used here.
+    warnings.filterwarnings("ignore", "SOCKS support in urllib3")
     import trafilatura
 
     return trafilatura.extract(html, include_comments=False, favor_recall=True) or ""

@@ -25,6 +25,12 @@ _ABOUT_ACCESS = re.compile(
     re.IGNORECASE,
 )
 _CHATTER = re.compile(r"\b(?:you|your|we|our|us)\b|\?$", re.IGNORECASE)
+_INSISTS = re.compile(
+    r"^(?:sign |log ?[io]n |subscribe |create |register |enable |turn |complete |solve |verify|checking )"
+    r"|\b(?:requir\w+|needs?|needed|must|only|[a-z]+abled|reserved|exclusive\w*|detected|denied|available"
+    r"|to (?:continue|keep|proceed|read|view|see|access|unlock))\b",
+    re.IGNORECASE,
+)
 
 
 def demand(document: Document) -> str | None:
@@ -49,9 +55,9 @@ def _asked(line: str) -> str | None:
 def _states_something(sentence: str) -> bool:
     if _ABOUT_ACCESS.search(sentence):
         return False
-    words, is_whole = len(sentence.split()), sentence.rstrip("\"”’')").endswith(".")
-    if re.search(r"\d", sentence):
-        # A report of subscribers or sign-ins has figures; a demand that has them speaks to the reader.
-        is_addressed = bool(_CHATTER.search(sentence)) or any(ask.match(sentence) for ask in _ASKS.values())
-        return words >= 3 and not (_asked(sentence) and is_addressed)
-    return words >= (4 if is_whole else 10) and not _asked(sentence) and not _CHATTER.search(sentence)
+    words, has_figure = len(sentence.split()), bool(re.search(r"\d", sentence))
+    is_whole, is_chatter = sentence.rstrip("\"”’')").endswith("."), bool(_CHATTER.search(sentence))
+    if _asked(sentence):
+        # A page may be about subscriptions or sign-ins without demanding one.
+        return is_whole and words >= 6 and not is_chatter and not _INSISTS.search(sentence)
+    return words >= 3 if has_figure else words >= (4 if is_whole else 10) and not is_chatter

@@ -84,7 +84,7 @@ class Wiki:
             )
             # A hit's timestamp is its last edit, which is no publication date.
             if hits := found.get("search"):
-                return [Result(self._url(hit["title"]), hit["title"], _snippet(hit)) for hit in hits]
+                return [self._result(hit) for hit in hits]
         return []
 
     def read(self, url: str) -> Page | None:
@@ -118,10 +118,14 @@ class Wiki:
             if not self._is_wikimedia:
                 yield "title", words[:2]
 
-    def _url(self, title: str) -> str:
-        path = self._path()
+    def _result(self, hit: dict[str, Any]) -> Result:
+        title = hit["title"]
+        snippet = " ".join(html.unescape(re.sub(r"<[^>]*>", "", hit.get("snippet", ""))).split())
+        # The database search lists a redirect as a page of its own, which would be read as a second source.
+        if redirect := re.match(r"#\w+ ?:? ?\[\[([^\]|#]+)[^\]]*\]\]", snippet):
+            title, snippet = redirect[1].strip(), ""
         name = quote(title.replace(" ", "_"), safe=";@$!*(),/:")
-        return origin(self._endpoint.url) + path.replace("$1", name)
+        return Result(origin(self._endpoint.url) + self._path().replace("$1", name), title, snippet)
 
     def _page(self, url: str) -> dict[str, str] | None:
         parts = urlsplit(url)
@@ -182,7 +186,3 @@ class Wiki:
         return (Transient if _PASSING.search(code) else ServiceError)(
             f"{label} answered with the error {code}"
         )
-
-
-def _snippet(hit: dict[str, Any]) -> str:
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", "", hit.get("snippet", ""))).split())
