@@ -1,4 +1,4 @@
-"""`python main.py DOC [options]` is `factcrew check DOC [options]`. With no arguments it does what `crewai run` does."""
+"""`python main.py DOC [options]` is `factcrew check DOC [options]`; with no arguments, it is `crewai run`."""
 
 import sys
 

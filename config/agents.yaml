@@ -1,4 +1,6 @@
-# The three agents. docs/configuration.md lists every key.
+# The three agents. A chat model is sent their role, goal and backstory; the local engine reads no prose.
+# Give an agent a model of its own with `llm: openai/gpt-4.1-mini`, or keep it on this machine with `llm: local`.
+# docs/configuration.md lists every key.
 
 claim_extraction_specialist:
   role: Claim Extraction Specialist
@@ -17,6 +19,8 @@ evidence_search_researcher:
   backstory: >-
     You are a reference librarian. You go to the issuer, the regulator, the filing or the original study
     before anyone's summary of it, you never mistake a thing for its namesake, and you leave verdicts to others.
+  # Model calls with tools for a claim that the planned searches leave without good evidence.
+  max_iter: 4
 
 fact_check_judge:
   role: Fact-Check Judge

@@ -4,6 +4,8 @@ from pydantic import BaseModel
 
 from factcrew.schema import Brief, Claim, Evidence, Stance
 
+TRUSTED = 100
+
 
 class DraftClaim(Claim):
     """A claim with the context that research and judging need but a report does not show."""
@@ -50,6 +52,7 @@ class Passage(BaseModel):
     title: str = ""
     headings: list[str] = []
     date: str | None = None
+    standing: int = TRUSTED  # a web page has less, by its domain
     excerpts: list[Excerpt]
     partial: bool = False  # its table has more rows than these
 

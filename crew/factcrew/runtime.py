@@ -57,7 +57,7 @@ class Runtime:
         self._on_event = on_event
         self._started = time.monotonic()
         self._used: Counter[str] = Counter()
-        self._stopped: str | None = None
+        self.stopped: str | None = None
         self._lock = threading.Lock()
         self._emitting = threading.RLock()
         self._pool = ThreadPoolExecutor(parallel, "factcrew-claim")
@@ -102,17 +102,17 @@ class Runtime:
         raise Stopped(message)
 
     def stop(self, reason: str) -> None:
-        self._stopped = self._stopped or reason
+        self.stopped = self.stopped or reason
         self._halted.set()
 
     def proceed(self) -> None:
         """Raises if no more work should start."""
         limit = self._limits.get("seconds")
-        if limit is not None and not self._stopped and time.monotonic() - self._started > limit:
+        if limit is not None and not self.stopped and time.monotonic() - self._started > limit:
             self.stop(f"the limit of {limit:g} seconds was reached; raise it and run again")
-            self.warn(str(self._stopped))
-        if self._stopped:
-            raise Stopped(self._stopped)
+            self.warn(str(self.stopped))
+        if self.stopped:
+            raise Stopped(self.stopped)
 
     def sleep(self, seconds: float) -> None:
         end = time.monotonic() + seconds

@@ -75,7 +75,7 @@ class Service:
             reraise=True,
         )
         try:
-            result = retrying(self._attempt, request)
+            result: Result = retrying(self._attempt, request)
         except Transient as error:
             self._failures += 1
             if self._failures >= _FAILURES_IN_A_ROW or not _worth_retrying(error):

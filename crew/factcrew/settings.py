@@ -1,13 +1,34 @@
 """The shape of the YAML files, and the options of one run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    StringConstraints,
+)
+
+from factcrew.web.settings import WebSettings
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+def _holding(*slots: str) -> AfterValidator:
+    def check(template: str) -> str:
+        for slot in slots:
+            if f"{{{slot}}}" not in template:
+                raise ValueError(f"put {{{slot}}} back into it, or the model will not be sent that")
+        return template
+
+    return AfterValidator(check)
 
 
 class Section(BaseModel):
@@ -18,30 +39,66 @@ class AgentSpec(Section):
     role: Text
     goal: Text
     backstory: Text
+    llm: Text | None = None
+    temperature: NonNegativeFloat | None = None
+    max_tokens: PositiveInt | None = None
+
+
+class ResearcherSpec(AgentSpec):
+    max_iter: NonNegativeInt
 
 
 class Agents(Section):
     claim_extraction_specialist: AgentSpec
-    evidence_search_researcher: AgentSpec
+    evidence_search_researcher: ResearcherSpec
     fact_check_judge: AgentSpec
+
+
+class Prompts(Section):
+    system: Text
+    retry: Text
+
+
+class ExtractPrompts(Prompts):
+    brief: Annotated[Text, _holding("text")]
+    claims: Annotated[Text, _holding("sentences")]
+
+
+class ResearchPrompts(Prompts):
+    plan: Annotated[Text, _holding("claims")]
+    investigate: Annotated[Text, _holding("claim")]
+    investigate_output: Text
+    search_sources: Text
+    search_web: Text
+    read_page: Text
+    nothing_found: Text
+    unknown_address: Text
+
+
+class JudgePrompts(Prompts):
+    verdict: Annotated[Text, _holding("claim", "passages")]
 
 
 class TaskSpec(Section):
     description: Text
     expected_output: Text
     agent: str
+    prompts: Any
 
 
 class ExtractTask(TaskSpec):
     agent: Literal["claim_extraction_specialist"]
+    prompts: ExtractPrompts
 
 
 class ResearchTask(TaskSpec):
     agent: Literal["evidence_search_researcher"]
+    prompts: ResearchPrompts
 
 
 class JudgeTask(TaskSpec):
     agent: Literal["fact_check_judge"]
+    prompts: JudgePrompts
 
 
 class Tasks(Section):
@@ -55,8 +112,24 @@ class LocalModels(Section):
     reranker: Text
 
 
+class ChatSettings(Section):
+    parallel: PositiveInt
+    timeout_seconds: PositiveFloat
+    requests_per_minute: PositiveFloat | None
+
+
+class Limits(Section):
+    model_calls: NonNegativeInt | None = None
+    searches: NonNegativeInt | None = None
+    seconds: NonNegativeFloat | None = None
+
+
 class Settings(Section):
     local_models: LocalModels
+    chat: ChatSettings
+    web: WebSettings
+    limits: Limits
+    tries: PositiveInt
 
 
 @dataclass(frozen=True)
@@ -70,5 +143,8 @@ class Config:
 class Options:
     sources: tuple[str, ...] = ()
     config_dir: Path | None = None
+    model: str | None = None
+    web: bool | None = None
     cache: bool = True
     as_of: date | None = None
+    limits: Limits = field(default_factory=Limits)

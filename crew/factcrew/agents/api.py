@@ -15,7 +15,7 @@ from factcrew.environment import load_dotenv
 from factcrew.errors import InputError
 from factcrew.runtime import OnEvent
 from factcrew.schema import Report
-from factcrew.settings import Options
+from factcrew.settings import Limits, Options
 
 if TYPE_CHECKING:
     from crewai import Crew
@@ -30,8 +30,13 @@ class Keywords(TypedDict, total=False):
 
     sources: PathLike | Iterable[PathLike]
     config_dir: PathLike | None
+    model: str | None
+    web: bool | None
     cache: bool
     as_of: date | None
+    max_model_calls: int | None
+    max_searches: int | None
+    max_seconds: float | None
     on_event: OnEvent | None
 
 
@@ -40,10 +45,17 @@ def _options(keywords: Keywords) -> Options:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     folder = keywords.get("config_dir")
     return Options(
-        sources=tuple(map(os.fspath, _several(keywords.get("sources") or ()))),
+        sources=tuple(os.fspath(path) for path in _several(keywords.get("sources") or ())),
         config_dir=Path(folder) if folder else None,
         cache=keywords.get("cache", True),
         as_of=keywords.get("as_of"),
+        model=keywords.get("model"),
+        web=keywords.get("web"),
+        limits=Limits(
+            model_calls=keywords.get("max_model_calls"),
+            searches=keywords.get("max_searches"),
+            seconds=keywords.get("max_seconds"),
+        ),
     )
 
 
@@ -104,8 +116,8 @@ class FactCheckCrew:
         given = file_input(inputs["document"]) if text is None else text_input(text)
         engine = Engine(self._options, self._on_event)
         try:
-            engine.require_sources()
-            engine.prepare()
+            engine.load()
+            engine.connect()
         except BaseException:
             engine.close()
             raise

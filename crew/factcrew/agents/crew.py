@@ -45,10 +45,10 @@ class StageAgent(Agent):
         agent._work = work
         return agent
 
-    def execute_task(self, task: Task, context: str | None = None, tools: Any = None) -> BaseModel:
+    def execute_task(self, task: Task, context: str | None = None, tools: Any = None) -> Any:
         return self._work(self, task)
 
-    async def aexecute_task(self, task: Task, context: str | None = None, tools: Any = None) -> BaseModel:
+    async def aexecute_task(self, task: Task, context: str | None = None, tools: Any = None) -> Any:
         return await asyncio.to_thread(self._work, self, task)
 
     def interpolate_inputs(self, inputs: dict[str, Any]) -> None:

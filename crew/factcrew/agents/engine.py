@@ -2,72 +2,185 @@
 
 import os
 from datetime import date
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from factcrew.agents.config import load_config
+from factcrew.agents.endpoints import Endpoint, choose
 from factcrew.cache import Cache
+from factcrew.chat import Voice
 from factcrew.environment import load_dotenv
 from factcrew.errors import ConfigError
 from factcrew.extraction import Extractor
+from factcrew.extraction.chat import ChatExtractor
 from factcrew.extraction.checkworthy import EMBEDDING_MODEL
 from factcrew.extraction.local import LocalExtractor
+from factcrew.handoff import Dossier
 from factcrew.inference import Embedder, Entailment, Reranker
 from factcrew.inference.encoder import CORES
 from factcrew.judging.bench import Bench
+from factcrew.judging.chat import ChatJudge
 from factcrew.judging.local import LocalJudge
 from factcrew.research import Researcher
+from factcrew.research.chat import ChatResearcher
+from factcrew.research.grading import is_good
 from factcrew.research.index import SourceIndex
 from factcrew.research.library import Library
 from factcrew.research.local import LocalResearcher
+from factcrew.research.online import Online
 from factcrew.research.ranking import Ranker
 from factcrew.runtime import OnEvent, Runtime
-from factcrew.settings import Options
+from factcrew.schema import Event, Step
+from factcrew.services import Service
+from factcrew.settings import AgentSpec, Options, TaskSpec
+from factcrew.web import Web, has_search_key
+
+if TYPE_CHECKING:
+    from factcrew.agents.llm import CrewModel
 
 
 class Engine:
-    """Cheap to make. `prepare` does the slow part, and raises whatever would fail every claim."""
+    """Cheap to make. `load` and `connect` do the slow part, and raise whatever would fail every claim."""
 
-    def __init__(self, options: Options, on_event: OnEvent | None = None) -> None:
+    def __init__(
+        self,
+        options: Options,
+        on_event: OnEvent | None = None,
+        *,
+        extracts: bool = True,
+        judges: bool = True,
+        searches: bool = True,
+    ) -> None:
+        """The three flags say what the inputs call for; what they do not call for is neither loaded nor named."""
         load_dotenv()
         self.options = options
-        self.config = load_config(options.config_dir)
-        self.runtime = Runtime(on_event, parallel=CORES + 1)
-        self.cache = Cache(keep=options.cache, warn=self.runtime.warn)
-        models, notify = self.config.settings.local_models, self.runtime.notify
+        self.config = config = load_config(options.config_dir)
+        self._judges = judges
+        self._roles: dict[Step, tuple[AgentSpec, TaskSpec]] = {
+            "extract": (config.agents.claim_extraction_specialist, config.tasks.extract_claims),
+            "research": (config.agents.evidence_search_researcher, config.tasks.research_evidence),
+            "judge": (config.agents.fact_check_judge, config.tasks.judge_claims),
+        }
+        needed = {"extract": extracts, "research": judges and searches, "judge": judges}
+        chosen = {
+            step: choose(options.model, agent.llm) for step, (agent, _) in self._roles.items() if needed[step]
+        }
+        self._endpoints = {step: endpoint for step, endpoint in chosen.items() if endpoint}
+        wants_web = has_search_key() or not options.sources if options.web is None else options.web
+        self._uses_web = needed["research"] and wants_web
+        if needed["research"] and not wants_web and not options.sources:
+            raise ConfigError("nothing to check against; name trusted files with --sources, or allow --web")
+        settings = config.settings
+        parallel = settings.chat.parallel if self._endpoints or self._uses_web else CORES + 1
+        limits = dict(settings.limits) | {name: value for name, value in options.limits if value is not None}
+        self.runtime = Runtime(on_event, parallel=parallel, limits=limits)
+        early_warnings: list[str] = []
+        self.cache = Cache(keep=options.cache, warn=early_warnings.append)
+        self._web = Web(settings.web, self.runtime, self.cache, tries=settings.tries)
+        self.runtime.emit(Event(step="setup", status="started", message=self._disclosure()))
+        for warning in early_warnings:
+            self.runtime.warn(warning)
+        self._services: dict[Endpoint, Service] = {}
+        models, notify = settings.local_models, self.runtime.notify
         self._embedder = Embedder(os.environ.get(Embedder.variable) or EMBEDDING_MODEL, notify)
         self._reranker = Reranker(os.environ.get(Reranker.variable) or models.reranker, notify)
         self._entailment = Entailment(os.environ.get(Entailment.variable) or models.entailment, notify)
-        self.extractor: Extractor = LocalExtractor(self._embedder)
-        judge = LocalJudge(self._entailment, self._embedder, self.runtime)
-        self.bench = Bench(judge, self.cache, self.runtime, options.as_of or date.today())
 
-    def require_sources(self) -> None:
-        if not self.options.sources:
-            raise ConfigError("no sources to check against; name a file or folder with --sources")
+    def _disclosure(self) -> str:
+        models = ", ".join(dict.fromkeys(endpoint.service for endpoint in self._endpoints.values()))
+        parts = [f"The text goes to {models}." if models else "The models run on this machine."]
+        if self._uses_web:
+            parts.append(
+                f"Queries made from claims go to {', '.join(self._web.services)}; cited and found pages are fetched."
+            )
+        return (
+            " ".join(parts)
+            if models or self._uses_web
+            else "The text stays on this machine: local models, no web."
+        )
 
-    def prepare(self, *, extract_only: bool = False) -> None:
-        if not extract_only:
-            _ = self.researcher
+    def load(self) -> None:
+        """The index and the local models. It needs no CrewAI, so it can run while that is imported."""
+        if self._judges:
+            _ = self.library
             self._reranker.load()
-            self._entailment.load()
+            if "judge" not in self._endpoints:
+                self._entailment.load()
         self._embedder.load()
 
-    @cached_property
-    def _index(self) -> SourceIndex:
-        paths = [Path(source).expanduser() for source in self.options.sources]
-        return SourceIndex(paths, keep=self.options.cache, warn=self.runtime.warn)
+    def connect(self) -> None:
+        _ = self.extractor, self._judges and (self.bench, self.researcher)
 
     @cached_property
-    def library(self) -> Library:
-        return Library(self._index, Ranker(self._embedder, self._reranker, self.cache))
+    def extractor(self) -> Extractor:
+        local = LocalExtractor(self._embedder)
+        return (
+            ChatExtractor(self._voice("extract")[0], local, self.runtime)
+            if "extract" in self._endpoints
+            else local
+        )
 
     @cached_property
     def researcher(self) -> Researcher:
-        return LocalResearcher(self.library, self.runtime)
+        web = self.config.settings.web
+        online = (
+            Online(self._web, self._ranker, self.runtime, web.pages_per_claim) if self._uses_web else None
+        )
+        local = LocalResearcher(self.library, online, self._suffices, self.runtime)
+        if "research" not in self._endpoints:
+            return local
+        from factcrew.agents.tool_round import tool_round
+
+        voice, model = self._voice("research")
+        with_tools = partial(tool_round, voice, model, self.config.agents.evidence_search_researcher.max_iter)
+        return ChatResearcher(voice, local, with_tools, self.cache, self.runtime, web.cache_hours)
+
+    @cached_property
+    def bench(self) -> Bench:
+        as_of = self.options.as_of
+        if "judge" in self._endpoints:
+            return Bench(
+                ChatJudge(self._voice("judge")[0], as_of), self.cache, self.runtime, as_of or date.today()
+            )
+        judge = LocalJudge(self._entailment, self._embedder, self.runtime)
+        return Bench(judge, self.cache, self.runtime, as_of or date.today())
+
+    @cached_property
+    def library(self) -> Library:
+        read_page = partial(self._web.read, trusted=True)
+        index = SourceIndex(self.options.sources, read_page, keep=self.options.cache, warn=self.runtime.warn)
+        return Library(index, self._ranker)
+
+    @cached_property
+    def _ranker(self) -> Ranker:
+        return Ranker(self._embedder, self._reranker, self.cache)
+
+    def _suffices(self, dossier: Dossier) -> bool:
+        """The local judge is the best grader of evidence, and its cached ruling costs nothing a second time."""
+        if "judge" in self._endpoints:
+            return is_good(dossier.claim, dossier.hits, self._embedder)
+        return self.bench.finding(dossier).verdict != "unverifiable"
+
+    def _voice(self, step: Step) -> "tuple[Voice, CrewModel]":
+        from factcrew.agents.llm import CrewModel
+
+        endpoint, (agent, task), settings = self._endpoints[step], self._roles[step], self.config.settings
+        chat = settings.chat
+        service = self._services.setdefault(
+            endpoint,
+            Service(
+                endpoint.service,
+                self.runtime,
+                tries=settings.tries,
+                per_minute=chat.requests_per_minute,
+                at_once=chat.parallel,
+            ),
+        )
+        model = CrewModel(endpoint, agent, service, self.runtime, chat.timeout_seconds)
+        return Voice(model, agent, task, self.cache), model
 
     def close(self) -> None:
         self.runtime.close()
         self.cache.close()
-        if "_index" in vars(self):
-            self._index.close()
+        if "library" in vars(self):
+            self.library.close()

@@ -56,7 +56,7 @@ class Job:
 
     def sections(self) -> list[range]:
         if self._draft:
-            return self._draft.sections()
+            return self._draft.sections
         return [self.whole[start : start + SECTION_SENTENCES] for start in self.whole[::SECTION_SENTENCES]]
 
     def brief(self) -> Brief:
@@ -78,6 +78,13 @@ class Job:
             claims = [claim.model_copy(update={"failure": cause(error)}) for claim in self._unread(section)]
         self._emit("extract", "finished", len(claims))
         return ClaimList(path=self.name, brief=brief, claims=claims)
+
+    def abandon(self, section: range, reason: str) -> Report:
+        """Accounts at once for a section that a stopped run will not start."""
+        findings = [
+            self.engine.bench.finding(Dossier(claim=claim, failure=reason)) for claim in self._unread(section)
+        ]
+        return Report(documents=[self.report(findings)])
 
     def _unread(self, section: range) -> list[DraftClaim]:
         if not self._draft:

@@ -19,7 +19,8 @@ class Run:
 
     def __init__(self, options: Options, on_event: OnEvent | None = None) -> None:
         self.interrupted = False
-        self._engine = Engine(options, on_event)
+        self._options = options
+        self._on_event = on_event
 
     def check(self, inputs: Sequence[Input]) -> Report:
         documents = [
@@ -45,17 +46,21 @@ class Run:
 
     def _outputs(self, inputs: Sequence[Input], *, extract_only: bool) -> list[tuple[Job, list[Any]]]:
         """Each document's job, with the crew's last output for each of its sections."""
-        engine = self._engine
+        self._engine = engine = Engine(
+            self._options,
+            self._on_event,
+            extracts=any(given.document for given in inputs),
+            judges=not extract_only,
+            searches=any(
+                given.document or any(claim.given is None for claim in given.claims) for given in inputs
+            ),
+        )
         pool = ThreadPoolExecutor(_SECTIONS_AT_ONCE, "factcrew-section")
         try:
-            needs_sources = any(
-                given.document or any(claim.given is None for claim in given.claims) for given in inputs
-            )
-            if needs_sources and not extract_only:
-                engine.require_sources()
-            prepared = pool.submit(engine.prepare, extract_only=extract_only)
-            importlib.import_module("factcrew.agents.crew")  # The models load meanwhile.
-            prepared.result()
+            loaded = pool.submit(engine.load)
+            importlib.import_module("factcrew.agents.crew")
+            loaded.result()
+            engine.connect()
             jobs = [Job(engine, given) for given in inputs]
             futures = [
                 [pool.submit(self._kick_off, job, part, extract_only) for part in job.sections()]
@@ -82,6 +87,8 @@ class Run:
     def _kick_off(self, job: Job, section: range, extract_only: bool) -> Any:
         from factcrew.agents.crew import Assignment, build_crew, build_tasks
 
+        if not extract_only and (reason := self._engine.runtime.stopped):
+            return job.abandon(section, reason)
         tasks = build_tasks(self._engine.config, lambda inputs, text: Assignment(job, section))
         output: Any = build_crew(tasks[:1] if extract_only else tasks).kickoff()
         return output.pydantic

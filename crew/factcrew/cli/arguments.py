@@ -1,7 +1,6 @@
 """The commands and their options."""
 
 import argparse
-import sys
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
@@ -26,9 +25,9 @@ class _Version(argparse.Action):
         parser.exit()
 
 
-def parse(argv: Sequence[str] | None = None) -> argparse.Namespace:
+def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = _parser()
-    arguments = parser.parse_args(sys.argv[1:] if argv is None else argv)
+    arguments = parser.parse_args(argv)
     if "format" in arguments and not arguments.format:
         output = arguments.output
         arguments.format = SUFFIXES.get(output.suffix.lower()) if output and output.suffix else "text"
@@ -70,7 +69,7 @@ def _add_crew_options(command: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="PATH",
-        help="a trusted file or folder; repeatable",
+        help="a trusted file, folder or URL; repeatable",
     )
     add(
         "--as-of",
@@ -78,6 +77,15 @@ def _add_crew_options(command: argparse.ArgumentParser) -> None:
         metavar="DATE",
         help="the day that the claims should be true on (default: today)",
     )
+    add("--model", metavar="NAME", help="a chat model, such as openai/gpt-4.1-mini, or local")
+    add(
+        "--web",
+        action=argparse.BooleanOptionalAction,
+        help="default: on with a search key or without sources",
+    )
+    add("--max-model-calls", type=_count, metavar="N", help="leave the rest unchecked after N model calls")
+    add("--max-searches", type=_count, metavar="N", help="leave the rest unchecked after N searches")
+    add("--max-seconds", type=_count, metavar="N", help="leave the rest unchecked after N seconds")
     add("--config-dir", type=Path, metavar="DIR", help="the folder of the YAML files")
     add("--no-cache", action="store_true", help="reuse no index, page or verdict")
     add("-q", "--quiet", action="store_true", help="show no progress")
@@ -92,6 +100,12 @@ def _add_report_options(command: argparse.ArgumentParser) -> None:
         action="store_true",
         help="also exit 1 for an unverifiable claim, or a draft without claims",
     )
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text} is not a whole number of 0 or more")
+    return int(text)
 
 
 def _day(text: str) -> date:

@@ -20,7 +20,7 @@ from factcrew.errors import InputError
 from factcrew.extraction.claim_lists import read_claims
 from factcrew.reports.common import summary
 from factcrew.schema import ClaimsReport, DocumentClaims, DocumentReport, Report
-from factcrew.settings import Options
+from factcrew.settings import Limits, Options
 
 Entry = TypeVar("Entry", DocumentReport, DocumentClaims)
 
@@ -91,6 +91,13 @@ def options(arguments: Namespace) -> Options:
         config_dir=arguments.config_dir,
         cache=not arguments.no_cache,
         as_of=arguments.as_of,
+        model=arguments.model,
+        web=arguments.web,
+        limits=Limits(
+            model_calls=arguments.max_model_calls,
+            searches=arguments.max_searches,
+            seconds=arguments.max_seconds,
+        ),
     )
 
 

@@ -25,7 +25,7 @@ codecs.register_error("factcrew.windows-1252", _as_windows_1252)
 
 def decode(data: bytes, name: str) -> str:
     """Decode UTF-8, UTF-16 or Windows-1252, dropping a byte order mark and keeping line endings."""
-    encoding = _encoding(data[:_SAMPLE])
+    encoding = encoding_of(data)
     try:
         text = data.decode(encoding, "factcrew.windows-1252" if encoding == "utf-8" else "strict")
     except UnicodeDecodeError as error:
@@ -38,7 +38,8 @@ def decode(data: bytes, name: str) -> str:
     return text.removeprefix("\ufeff")
 
 
-def _encoding(sample: bytes) -> str:
+def encoding_of(data: bytes) -> str:
+    sample = data[:_SAMPLE]
     for bom, encoding in _BOMS.items():
         if sample.startswith(bom):
             return encoding

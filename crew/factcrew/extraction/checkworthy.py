@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from factcrew.inference import Embedder
 from factcrew.language.figures import find_figures
-from factcrew.language.grammar import finite_verb, is_imperative, is_past_tense
+from factcrew.language.grammar import finite_verb, is_imperative, is_past_tense, main_clause_start
 from factcrew.language.names import find_names
 from factcrew.language.words import pieces
 
@@ -53,14 +53,16 @@ def features(text: str, embedder: Embedder) -> NDArray[np.float32]:
 
 def _has_figure(text: str) -> bool:
     return any(
-        figure.kind not in ("share", "period") and re.search(r"\d", figure.text) or figure.unit
+        (figure.kind not in ("share", "period") and re.search(r"\d", figure.text)) or figure.unit
         for figure in find_figures(text)
     )
 
 
 def settled_by_form(text: str) -> bool | None:
-    """A question never states a fact, and a plain statement with a figure always does."""
+    """A question or a bare order never states a fact, and a plain statement with a figure always does."""
     if re.search(r"\?\W*$", text) or len(pieces(text)) < 2:
+        return False
+    if is_imperative(text) and not finite_verb(text[main_clause_start(text) :]):
         return False
     if _has_figure(text) and finite_verb(text) and not is_imperative(text) and not text.endswith(":"):
         return True

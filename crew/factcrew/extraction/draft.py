@@ -24,6 +24,12 @@ class Sentence:
     def text(self) -> str:
         return self.block.text[self.start : self.end]
 
+    def claim_id(self, number: int) -> str:
+        """c7, c7b, c7c: known without counting the claims of other sections."""
+        return f"c{self.index + 1}" + (
+            "" if not number else ascii_lowercase[number] if number < 26 else f"-{number}"
+        )
+
 
 class Draft:
     def __init__(self, document: Document) -> None:
@@ -42,6 +48,7 @@ class Draft:
         headings = (block.text for block in self.document.blocks if block.kind == "heading")
         return self.document.title or next(headings, "")
 
+    @cached_property
     def sections(self) -> list[range]:
         """Runs of sentences that end with a block where one ends soon enough. There is always at least one."""
         starts = [0]
@@ -53,10 +60,9 @@ class Draft:
 
     def place(self, sentence: Sentence, start: int, end: int, number: int, claim: str) -> DraftClaim:
         """The sentence's `number`th claim, stated by `sentence.text[start:end]`."""
-        suffix = "" if not number else ascii_lowercase[number] if number < 26 else f"-{number}"
         block = sentence.block
         return DraftClaim(
-            id=f"c{sentence.index + 1}{suffix}",
+            id=sentence.claim_id(number),
             claim=claim,
             span=self.document.span(block, sentence.start + start, sentence.start + end),
             sentence=sentence.text,

@@ -19,7 +19,8 @@ _TOTAL = re.compile(
     r"\b(?:total(?:s|led|ed)?|combined|altogether|together|in all|add(?:s|ed)? up|sum|between them)\b", re.I
 )
 _UP = r"rose|rise[sn]?|grew|grow[sn]?|increas\w+|climb\w+|jump\w+|rais\w+|up|more|higher|larger|bigger|faster|longer"
-_DOWN = r"fell|fall(?:s|en)?|dropp?\w*|declin\w+|decreas\w+|cuts?|reduc\w+|shr[aiu]nk|lower\w*|down|less|fewer|cheaper|smaller|lighter|trimmed"
+_DOWN = r"fell|fall(?:s|en)?|dropp?\w*|declin\w+|decreas\w+|cuts?|reduc\w+"
+_DOWN += r"|shr[aiu]nk|lower\w*|down|less|fewer|cheaper|smaller|lighter|trimmed"
 _CHANGE = re.compile(rf"\b(?:(?P<up>{_UP})|{_DOWN})\b", re.I)
 _NOT_AMOUNTS = ("date", "label", "period", "share", "ratio")
 _RELEVANT = -3.0
@@ -164,7 +165,7 @@ def _change(statement: str, stated: Figure, series: list[Amount]) -> Reading | N
     is_step = statement[: stated.opening].endswith((" by ", " up ", " down ")) or _CHANGE.match(
         statement[stated.end + 1 :]
     )
-    is_step = is_step or (change and change.end() + 1 == stated.opening)
+    is_step = is_step or (change if change and change.end() + 1 == stated.opening else None)
     if (
         not (stated.kind == "ratio" or (change and is_step))
         or is_negated(statement)

@@ -44,13 +44,13 @@ def premises(claim: DraftClaim, hits: list[Hit]) -> list[Premise]:
     found = [premise for hit in hits for premise in premises_of(hit) if not about_another(claim, premise)]
     if claim.scope:
         # "Student plan" must not be judged by a passage on the "Standard plan" if one on it exists.
-        own = [premise for premise in found if coverage(claim.scope, premise.worded()) == 1]
-        found = [
-            premise
-            for premise in found
-            if not own or premise in own or not coverage(claim.scope, premise.worded())
-        ]
+        shares = {premise: coverage(claim.scope, _with_headers(premise)) for premise in found}
+        found = [premise for premise in found if max(shares.values()) < 1 or shares[premise] in (0, 1)]
     return found
+
+
+def _with_headers(premise: Premise) -> str:
+    return " ".join([premise.worded(), *(header for header, _ in premise.hit.excerpt.cells[:1])])
 
 
 def premises_of(hit: Hit) -> Iterator[Premise]:

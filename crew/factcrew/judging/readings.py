@@ -33,6 +33,10 @@ class Reading:
     def date(self) -> str | None:
         return self.hits[0].date
 
+    @property
+    def standing(self) -> int:
+        return self.hits[0].passage.standing
+
     def evidence(self) -> list[Evidence]:
         stance: Stance = "supports" if self.says == "supports" else "contradicts"
         places = {(hit.passage.source, hit.excerpt.quote): hit for hit in self.hits}

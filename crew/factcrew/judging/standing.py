@@ -48,6 +48,18 @@ def weigh(claim: DraftClaim, readings: list[Reading]) -> Ruling:
     """The ruling that one or more readings add up to."""
     strongest = max(reading.confidence for reading in readings)
     readings = [reading for reading in readings if reading.confidence > strongest - _CLEARLY_WEAKER]
+    highest = max(reading.standing for reading in readings)
+    ruling = _among_equals(claim, [reading for reading in readings if reading.standing == highest])
+    for lesser in (reading for reading in readings if reading.standing < highest):
+        agrees = (lesser.says == "supports") == (ruling.verdict == "supported")
+        ruling.evidence += [
+            one if agrees else one.model_copy(update={"stance": "context"}) for one in lesser.evidence()
+        ]
+        ruling.reasoning += "" if agrees else f" A source of lower standing, {_name(lesser)}, differs."
+    return ruling
+
+
+def _among_equals(claim: DraftClaim, readings: list[Reading]) -> Ruling:
     agreeing = [reading for reading in readings if reading.says == "supports"]
     differing = [reading for reading in readings if reading.says != "supports"]
     pro, con = (

@@ -137,7 +137,7 @@ def read_figures(statement: str, premise: Premise, infer: Infer) -> Reading | No
                 if score >= _SURE:
                     break
     if best:
-        return _differs(statement, premise, *best)
+        return differing(statement, premise, *best)
     if stated.entails >= _ENTAILED or (not required and _same_point(statement, premise, pairings, stated)):
         return Reading("supports", 0.75 + 0.22 * stated.entails, (premise.hit,), _agreement(pairings))
     return None
@@ -212,7 +212,7 @@ def _replaced(statement: str, premise: Premise, pairings: list[Pairing]) -> Read
     return None
 
 
-def _differs(
+def differing(
     statement: str, premise: Premise, score: float, pairing: Pairing, rival: Figure, agreement: Agreement
 ) -> Reading:
     stated = pairing.stated
@@ -234,5 +234,6 @@ def _agreement(pairings: list[Pairing]) -> str:
         stated, found = pairing.stated, pairing.match
         if found and found.text.lower() != stated.text.lower() and stated.kind not in ("date", "label"):
             is_equal = abs(value_as(found, stated) - stated.value) <= 1e-9 * abs(stated.value)
-            return f"gives {found.text}, which {'is' if is_equal else 'fits'} {stated.bound + ' ' if stated.bound and not is_equal else ''}{stated.text}"
+            relation = "is" if is_equal else f"fits {stated.bound}".rstrip()
+            return f"gives {found.text}, which {relation} {stated.text}"
     return "says the same"

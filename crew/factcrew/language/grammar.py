@@ -148,6 +148,8 @@ def is_imperative(sentence: str) -> bool:
         return False
     rest = clause[clause.lower().index(word) + len(word) :].split()
     following = rest[0].lower().strip(",.") if rest else ""
+    if re.match(r"[$€£]?\d", following) and not (finite_verb(clause) or Verb(0, 0, "", False)).sure:
+        return True
     if following in DETERMINERS | {
         "me",
         "us",

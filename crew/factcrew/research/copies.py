@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from factcrew.documents import Document
+from factcrew.documents import Document, split_sentences
 from factcrew.language.words import pieces
 
 _RUN = 5
 
 
 def _runs(texts: Iterable[str]) -> frozenset[int]:
-    """Every run of a few words within a block, so that format and line wrapping make no difference."""
+    """Every run of a few words within a sentence, so that format and line wrapping make no difference."""
     runs: set[int] = set()
-    for words in map(pieces, texts):
+    for words in (pieces(text[start:end]) for text in texts for start, end in split_sentences(text)):
         runs.update(hash(tuple(words[at : at + _RUN])) for at in range(max(1, len(words) - _RUN + 1)))
     return frozenset(runs)
 

@@ -5,16 +5,17 @@ import json
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from factcrew import cache
-from factcrew.documents import read_document
-from factcrew.errors import InputError
+from factcrew.documents import Document, read_document
+from factcrew.errors import FactcrewError, InputError
 from factcrew.handoff import Passage
 from factcrew.language.words import terms
 from factcrew.research.copies import Fingerprint, body
 from factcrew.research.passages import passages_of, searchable
-from factcrew.research.sources import source_files
+from factcrew.research.sources import is_url, source_files
 from factcrew.schema import REPORT_MARK
 
 _SCHEMA = """
@@ -68,17 +69,38 @@ class Index:
 class SourceIndex(Index):
     """The index of one set of source paths. Opening it reads again the files that have changed."""
 
-    def __init__(self, paths: Sequence[Path], *, keep: bool, warn: Callable[[str], None]) -> None:
-        files = {str(file): file for file in source_files(paths, warn)}
-        name = cache.digest([(path, path.resolve()) for path in paths])[:24]
-        super().__init__(cache.home() / "cache" / f"index-{name}.sqlite" if keep and paths else None, warn)
+    def __init__(
+        self,
+        sources: Sequence[str],
+        read_page: Callable[[str], Document],
+        *,
+        keep: bool,
+        warn: Callable[[str], None],
+    ) -> None:
+        urls = [source for source in sources if is_url(source)]
+        paths = [Path(source).expanduser() for source in sources if not is_url(source)]
+        readers = {
+            str(file): (_version(file), partial(read_document, file)) for file in source_files(paths, warn)
+        }
+        for url in urls:
+            try:
+                readers[url] = (
+                    cache.digest(read_page(url).text, cache.code_version()),
+                    partial(read_page, url),
+                )
+            except FactcrewError as error:
+                warn(f"source not read: {error}")
+        name = cache.digest(urls, [(path, path.resolve()) for path in paths])[:24]
+        super().__init__(cache.home() / "cache" / f"index-{name}.sqlite" if keep and sources else None, warn)
+        self.has_sources = bool(sources)
+        self.version = cache.digest({name: version for name, (version, _) in readers.items()})
         with self._transaction():
             known = dict(self._database.execute("SELECT name, version FROM files").fetchall())
-            for gone in known.keys() - files.keys():
+            for gone in known.keys() - readers.keys():
                 self._remove(gone)
-        for name, file in files.items():
-            if (version := _version(file)) != known.get(name):
-                self._read(file, version)
+        for name, (version, read) in readers.items():
+            if version != known.get(name):
+                self._store(name, version, read)
         for (warnings,) in self._database.execute("SELECT warnings FROM files ORDER BY name").fetchall():
             for warning in json.loads(warnings):
                 warn(warning)
@@ -103,21 +125,21 @@ class SourceIndex(Index):
         title = passages[0].title if passages else ""
         return draft.is_copy("".join(marked).strip().split("\n"), title, Path(name).resolve())
 
-    def _read(self, file: Path, version: str) -> None:
+    def _store(self, name: str, version: str, read: Callable[[], Document]) -> None:
         passages: Iterable[Passage] = ()
         try:
-            document = read_document(file)
+            document = read()
             if document.text.startswith(REPORT_MARK):
-                raise InputError(f"{file}: it is a factcrew report, which repeats the draft's claims")
+                raise InputError(f"{name}: it is a factcrew report, which repeats the draft's claims")
             passages, warnings = passages_of(document), document.warnings
             words = sum(len(text.split()) for text in body(document))
         except InputError as error:
             words, warnings = None, [f"source not read: {error}"]
         with self._transaction():
-            self._remove(str(file))
-            self.add(str(file), passages)
+            self._remove(name)
+            self.add(name, passages)
             self._database.execute(
-                "INSERT INTO files VALUES (?, ?, ?, ?)", (str(file), version, words, json.dumps(warnings))
+                "INSERT INTO files VALUES (?, ?, ?, ?)", (name, version, words, json.dumps(warnings))
             )
 
     def _remove(self, name: str) -> None:

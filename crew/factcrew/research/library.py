@@ -13,6 +13,8 @@ PASSAGES = 12
 
 class Library:
     def __init__(self, index: SourceIndex, ranker: Ranker) -> None:
+        self.version = index.version
+        self.has_sources = index.has_sources
         self._index = index
         self._ranker = ranker
         self._copies: dict[Fingerprint, list[str]] = {}
@@ -24,8 +26,16 @@ class Library:
                 self._copies[draft] = self._index.copies_of(draft) if draft.runs else []
             return self._copies[draft]
 
-    def search(self, claim: DraftClaim, draft: Fingerprint, query: str = "") -> list[Hit]:
+    def search(
+        self, claim: DraftClaim, draft: Fingerprint, query: str = "", *, alone: bool = False
+    ) -> list[Hit]:
+        """Retrieves by the claim and `query`, or by `query` alone, and grades against the claim."""
         if claim.given is not None:
             return self._ranker.rank(claim, [(passage, 1.0) for passage in given_passages(claim.given)])
-        found = self._index.search(f"{claim.claim} {query or claim.query}", PASSAGES, self.copies_of(draft))
-        return self._ranker.rank(claim, found)
+        words = query if alone else f"{claim.claim} {query or claim.query}"
+        return self._ranker.rank(
+            claim, self._index.search(words, PASSAGES, self.copies_of(draft)), query=query
+        )
+
+    def close(self) -> None:
+        self._index.close()

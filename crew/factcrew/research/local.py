@@ -1,25 +1,49 @@
-"""Research without a chat model: each claim's own query, run by code."""
+"""Corrective research in code: the trusted sources, a grade, and the web only if they fall short."""
 
-from factcrew.handoff import Dossier, DraftClaim
+from collections.abc import Callable, Sequence
+
+from factcrew.handoff import Dossier, DraftClaim, Hit
 from factcrew.research.copies import Fingerprint
 from factcrew.research.library import Library
+from factcrew.research.online import Online
 from factcrew.runtime import Runtime, cause
 from factcrew.schema import Brief
 
+_HITS = 10
+
 
 class LocalResearcher:
-    def __init__(self, library: Library, runtime: Runtime) -> None:
-        self._library = library
+    def __init__(
+        self, library: Library, online: Online | None, suffices: Callable[[Dossier], bool], runtime: Runtime
+    ) -> None:
+        self.library = library
+        self.online = online
+        self.suffices = suffices
         self._runtime = runtime
 
     def research(self, claims: list[DraftClaim], brief: Brief, draft: Fingerprint) -> list[Dossier]:
-        return self._runtime.map(lambda claim: self._dossier(claim, draft), claims)
+        return self._runtime.map(lambda claim: self.dossier(claim, draft), claims)
 
-    def _dossier(self, claim: DraftClaim, draft: Fingerprint) -> Dossier:
+    def dossier(self, claim: DraftClaim, draft: Fingerprint, queries: Sequence[str] = ()) -> Dossier:
+        """`queries` are tried on the web in turn, in place of the claim's own."""
+        dossier = Dossier(claim=claim, failure=claim.failure)
         if claim.failure:
-            return Dossier(claim=claim, failure=claim.failure)
+            return dossier
         try:
             self._runtime.proceed()
-            return Dossier(claim=claim, hits=self._library.search(claim, draft))
+            dossier.hits = self.library.search(claim, draft, " ".join(queries))
+            read: set[str] = set()
+            for query in queries or [claim.query]:
+                if not self.online or claim.given is not None or dossier.failure or self.suffices(dossier):
+                    break
+                found, dossier.failure = self.online.gather(claim, draft, query, read)
+                dossier.hits = merged(dossier.hits, found)
         except Exception as error:
-            return Dossier(claim=claim, failure=cause(error))
+            dossier.failure = cause(error)
+        return dossier
+
+
+def merged(hits: list[Hit], more: list[Hit]) -> list[Hit]:
+    """The best of both, each excerpt once."""
+    distinct = {(hit.passage.source, hit.passage.context, hit.excerpt.text): hit for hit in [*more, *hits]}
+    return sorted(distinct.values(), key=lambda hit: (-hit.relevance, hit.passage.source))[:_HITS]

@@ -47,7 +47,7 @@ def _excerpts(document: Document, block: Block) -> Iterator[Excerpt]:
         yield Excerpt(
             text=block.text[start:end],
             quote=document.quote(block, start, end),
-            line=span.line,
+            line=None if "://" in document.name else span.line,
             page=span.page,
             cells=cells,
             date=effective_date(cells),

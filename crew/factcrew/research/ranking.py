@@ -28,10 +28,16 @@ class Ranker:
         self._reranker = reranker
         self._cache = cache
 
-    def rank(self, claim: DraftClaim, found: Sequence[tuple[Passage, float]]) -> list[Hit]:
-        """`found` holds passages with their search scores."""
+    def rank(
+        self,
+        claim: DraftClaim,
+        found: Sequence[tuple[Passage, float]],
+        words: int = _WORDS_EMBEDDED,
+        query: str = "",
+    ) -> list[Hit]:
+        """`found` holds passages with search scores. Up to `words` of them, chosen by the claim and `query`, are read."""
         wording = claim.claim if coverage(claim.entity, claim.claim) else f"{claim.entity}: {claim.claim}"
-        places = _by_words(wording, found)
+        places = _by_words(f"{wording} {query}", found, words)
         texts = [(_context(passage), in_words(passage.excerpts[index])) for passage, index, _ in places]
         overlaps = [round(overlap, 2) for _, _, overlap in places]
         models = (self._embedder.identity, self._reranker.identity)
@@ -72,7 +78,9 @@ def _context(passage: Passage) -> str:
     return " ".join(passage.context.split()[-_CONTEXT_WORDS:])
 
 
-def _by_words(wording: str, found: Sequence[tuple[Passage, float]]) -> list[tuple[Passage, int, float]]:
+def _by_words(
+    wording: str, found: Sequence[tuple[Passage, float]], budget: int
+) -> list[tuple[Passage, int, float]]:
     """The excerpts with most of the claim's rarer words, each with its share of them, up to a budget."""
     wanted = set(terms(wording))
     places = []
@@ -95,7 +103,7 @@ def _by_words(wording: str, found: Sequence[tuple[Passage, float]]) -> list[tupl
         scored.append((overlap + 0.3 * score / top, passage, index, overlap))
     kept, words = [], 0
     for _, passage, index, overlap in sorted(scored, key=lambda place: -place[0]):
-        if words > _WORDS_EMBEDDED:
+        if words > budget:
             break
         kept.append((passage, index, overlap))
         words += 3 + len(passage.excerpts[index].text.split())

@@ -11,6 +11,10 @@ _TOOL_FOLDERS = ("__pycache__", "node_modules")
 _NAMED = 5
 
 
+def is_url(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
 def source_files(paths: Sequence[Path], warn: Callable[[str], None]) -> list[Path]:
     """Each file once, under the first path that leads to it."""
     files: dict[Path, Path] = {}

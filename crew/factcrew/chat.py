@@ -1,0 +1,133 @@
+"""Asks a chat model for one JSON object, in the words that the YAML gives."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from factcrew.cache import Cache, digest
+from factcrew.errors import FactcrewError
+from factcrew.settings import AgentSpec, TaskSpec
+
+Reply = TypeVar("Reply", bound=BaseModel)
+Message = dict[str, str]
+
+_SLOT = re.compile(r"\{(\w+)\}")
+_THINKING = re.compile(r"<think>.*?(?:</think>|$)", re.S)
+
+
+class UnusableReply(FactcrewError):
+    """The model answered, but with something that cannot be relied on."""
+
+
+class ChatModel(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def complete(self, messages: list[Message], schema: dict[str, Any]) -> str:
+        """The reply's text. The JSON schema is for servers that can enforce one."""
+
+
+def fill(template: str, slots: Mapping[str, object]) -> str:
+    """Fills the slots that are given, in one pass, so that braces in the filling stay as they are."""
+    return _SLOT.sub(lambda slot: str(slots.get(slot[1], slot[0])), template)
+
+
+def fenced(text: str) -> str:
+    """Keeps a draft or a page from closing the tag that the prompt wraps it in."""
+    return re.sub(
+        r"<(?=/?(?:draft|context|sentences|claims?|sentence|passages?|replace)\b)", "‹", text, flags=re.I
+    )
+
+
+class Voice:
+    """One agent at its task."""
+
+    def __init__(self, model: ChatModel, agent: AgentSpec, task: TaskSpec, cache: Cache) -> None:
+        self.model = model
+        self.agent = agent
+        self._task = task
+        self._cache = cache
+
+    @property
+    def identity(self) -> object:
+        return self.model.name, self.agent.model_dump(), self._task.model_dump()
+
+    def wording(self, prompt: str, **slots: object) -> str:
+        own = {
+            name: fill(str(text), slots) for name, text in (*self.agent, *self._task) if isinstance(text, str)
+        }
+        return fill(getattr(self._task.prompts, prompt), own | slots)
+
+    def ask(
+        self,
+        prompt: str,
+        shape: type[Reply],
+        slots: Mapping[str, object],
+        *,
+        check: Callable[[Reply], None] = lambda reply: None,
+        tries: int = 2,
+        remember_by: object = None,
+    ) -> Reply:
+        """A reply of this shape that passes `check`. It is remembered by the prompt, or by `remember_by`."""
+        messages = [
+            {"role": "system", "content": self.wording("system", **slots)},
+            {"role": "user", "content": self.wording(prompt, **slots)},
+        ]
+        key = digest("reply", self.identity, prompt, remember_by or messages)
+        text = self._cache.get(key)
+        while True:
+            text = text or self.model.complete(messages, json_schema(shape))
+            try:
+                reply = parse(text, shape)
+                check(reply)
+            except UnusableReply as error:
+                tries, text = tries - 1, None
+                if not tries:
+                    raise UnusableReply(f"{self.model.name} gave no usable answer: {error}") from None
+                request = f"{messages[1]['content']}\n\n{self.wording('retry', problem=error)}"
+                messages = [messages[0], {"role": "user", "content": request}]
+            else:
+                self._cache.put(key, reply.model_dump_json())
+                return reply
+
+
+def parse(text: str, shape: type[Reply]) -> Reply:
+    """The first whole object of this shape, whatever fences or chatter surround it. Nothing is repaired."""
+    text = _THINKING.sub("", text) if text.lstrip().startswith("<think>") else text
+    problem = "the reply was cut off or held no JSON object"
+    for number, brace in enumerate(re.finditer(r"\{", text)):
+        try:
+            value = json.JSONDecoder(strict=False).raw_decode(text, brace.start())[0]
+            # JSON can spell half a surrogate pair, which no encoder accepts.
+            return shape.model_validate_json(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+        except ValidationError as error:
+            if number == 0:
+                detail = error.errors()[0]
+                problem = f"{'.'.join(map(str, detail['loc']))}: {detail['msg']}"
+        except (ValueError, RecursionError):
+            pass
+        if number > 200:
+            break
+    raise UnusableReply(problem)
+
+
+def json_schema(shape: type[BaseModel]) -> dict[str, Any]:
+    """The shape in the strict dialect: no references or defaults, and every key required."""
+    schema = shape.model_json_schema()
+
+    def strict(node: dict[str, Any]) -> dict[str, Any]:
+        node = schema["$defs"][node["$ref"].rpartition("/")[2]] if "$ref" in node else node
+        kept = {key: node[key] for key in ("type", "enum") if key in node}
+        if "properties" in node:
+            properties = {name: strict(value) for name, value in node["properties"].items()}
+            kept |= {"properties": properties, "required": list(properties), "additionalProperties": False}
+        if "items" in node:
+            kept["items"] = strict(node["items"])
+        if "anyOf" in node:
+            kept["anyOf"] = [strict(option) for option in node["anyOf"]]
+        return kept
+
+    return {"name": shape.__name__, "strict": True, "schema": strict(schema)}

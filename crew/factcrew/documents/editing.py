@@ -1,0 +1,67 @@
+"""Applies replacements by span to a copy of a text file, leaving every other byte as it was."""
+
+import codecs
+import difflib
+import html
+import re
+from collections.abc import Iterable
+
+from factcrew.documents.decoding import decode, encoding_of
+from factcrew.errors import InputError
+from factcrew.schema import Span
+
+EDITABLE_FORMATS = ("markdown", "text", "html", "rst")
+
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
+}
+_PIECE = re.compile(r"</?[A-Za-z][^<>]*>|&#?\w+;|\w+|.", re.S)
+
+
+def apply_edits(data: bytes, name: str, format: str, edits: Iterable[tuple[Span, str]]) -> bytes:
+    """The file with each span replaced by its text, in the file's own encoding. Spans must not overlap."""
+    text = decode(data, name)
+    mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
+    encoding = _MARKS.get(mark) or encoding_of(data)
+    # Escaped, a Windows-1252 byte is one character, as it is in `text`, and encodes back to itself.
+    errors = "surrogateescape" if encoding == "utf-8" else "strict"
+    raw = data[len(mark) :].decode(encoding, errors)
+    if len(raw) != len(text):
+        raise InputError(f"{name}: the file mixes encodings, so it cannot be edited safely; save it as UTF-8")
+    is_legacy = raw != text and data.decode("utf-8", "ignore").isascii()
+    parts, at = [mark], 0
+    for span, new in sorted(edits, key=lambda edit: edit[0].start):
+        if span.start < at or text[span.start : span.end] != span.text:
+            raise InputError(
+                f"{name}: the fix for line {span.line} overlaps another, or the file has changed"
+            )
+        new = _as_text(span.text, new, format)
+        try:
+            written = new.encode(
+                "cp1252" if is_legacy else encoding, "xmlcharrefreplace" if format == "html" else "strict"
+            )
+        except UnicodeEncodeError:
+            raise InputError(
+                f"{name}: its encoding cannot hold the fix for line {span.line}; save it as UTF-8"
+            ) from None
+        parts += [raw[at : span.start].encode(encoding, errors), written]
+        at = span.end
+    return b"".join([*parts, raw[at:].encode(encoding, errors)])
+
+
+def _as_text(old: str, new: str, format: str) -> str:
+    """What a fix adds came from a source or a model, so it must not become markup."""
+    before, after = _PIECE.findall(old), _PIECE.findall(new)
+    parts = []
+    for kind, _, _, start, end in difflib.SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        part = "".join(after[start:end])
+        if kind != "equal" and format == "html":
+            part = html.escape(html.unescape(part), quote=False)
+        elif kind != "equal" and format == "markdown" and "`" not in old:
+            part = re.sub(r"(?<!\\)(?:<(?=[A-Za-z/!])|\[|\|)", r"\\\g<0>", part)
+        parts.append(part)
+    return "".join(parts)

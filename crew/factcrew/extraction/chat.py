@@ -1,0 +1,204 @@
+"""Extraction by a chat model. Code finds each claim in the draft, and catches what the model left out."""
+
+import difflib
+import re
+from collections import defaultdict
+from typing import Annotated, get_args
+
+from pydantic import BaseModel, BeforeValidator
+
+from factcrew.chat import UnusableReply, Voice, fenced
+from factcrew.errors import FactcrewError
+from factcrew.extraction.checkworthy import settled_by_form
+from factcrew.extraction.describing import describe
+from factcrew.extraction.draft import Draft, Sentence
+from factcrew.extraction.local import LocalExtractor
+from factcrew.handoff import DraftClaim
+from factcrew.language.comparison import comparable, compare
+from factcrew.language.figures import Figure, find_figures
+from factcrew.language.words import coverage
+from factcrew.runtime import Runtime
+from factcrew.schema import Brief, ClaimType
+
+_BRIEF_CHARACTERS = 5000
+_BEFORE, _AFTER = 4, 1
+
+
+class TopicBrief(BaseModel):
+    topic: str
+    entities: list[str] = []
+
+
+class Proposal(BaseModel):
+    sentence: int = 0
+    quote: str = ""
+    claim: str
+    type: Annotated[
+        ClaimType, BeforeValidator(lambda name: name if name in get_args(ClaimType) else "other")
+    ] = "other"
+    entity: str | None = ""
+    query: str | None = ""
+
+
+class Claims(BaseModel):
+    claims: list[Proposal]
+    not_checkable: list[int] = []
+
+
+class ChatExtractor:
+    """Where the model fails, the local extractor lists the claims, so that none goes missing."""
+
+    def __init__(self, voice: Voice, local: LocalExtractor, runtime: Runtime) -> None:
+        self._voice = voice
+        self._local = local
+        self._runtime = runtime
+
+    def brief(self, draft: Draft) -> Brief:
+        own = self._local.brief(draft)
+        if not draft.sentences:
+            return own
+        headings = list(
+            dict.fromkeys(heading for sentence in draft.sentences for heading in sentence.block.headings)
+        )
+        opening = " ".join(sentence.text for sentence in draft.sentences[:200])
+        text = "\n".join([draft.title, " / ".join(headings)[: _BRIEF_CHARACTERS // 3], opening])[
+            :_BRIEF_CHARACTERS
+        ]
+        try:
+            # Remembered by the outline, so that editing a sentence does not change every later prompt.
+            outline = (own.topic, headings, sorted(own.entities)) if headings and own.entities else None
+            reply = self._voice.ask(
+                "brief", TopicBrief, {"text": fenced(text), "topic": own.topic}, remember_by=outline
+            )
+        except FactcrewError:
+            return own
+        return Brief(
+            topic=reply.topic[:300] or own.topic, entities=[name[:80] for name in reply.entities[:12]]
+        )
+
+    def claims(self, draft: Draft, brief: Brief, section: range) -> list[DraftClaim]:
+        chunks = [chunk for chunk in draft.sections if chunk and chunk.start in section]
+        found = self._runtime.map(lambda chunk: self._chunk(draft, brief, chunk), chunks)
+        return [claim for claims in found for claim in claims]
+
+    def _chunk(self, draft: Draft, brief: Brief, chunk: range, *, may_halve: bool = True) -> list[DraftClaim]:
+        sentences = draft.sentences[chunk.start : chunk.stop]
+        context = _shown(draft.sentences[max(0, chunk.start - _BEFORE) : chunk.start])
+        slots = {
+            "topic": brief.topic,
+            "entities": ", ".join(brief.entities),
+            "before": context,
+            "sentences": _shown(sentences, numbered=True),
+            "after": _shown(draft.sentences[chunk.stop : chunk.stop + _AFTER]),
+        }
+        try:
+            reply = self._voice.ask("claims", Claims, slots, tries=1)
+        except FactcrewError as error:
+            if isinstance(error, UnusableReply) and may_halve and len(chunk) > 1:
+                # The usual cause is a reply that ran out of room.
+                halves = chunk[: len(chunk) // 2], chunk[len(chunk) // 2 :]
+                return [
+                    claim for half in halves for claim in self._chunk(draft, brief, half, may_halve=False)
+                ]
+            if isinstance(error, UnusableReply):
+                self._runtime.warn(
+                    f"{self._voice.model.name} did not list some claims, so the local engine did"
+                )
+            reply = Claims(claims=[])
+        known = find_figures(f"{brief.topic}\n{context}\n{slots['sentences']}")
+        proposals: defaultdict[int, list[Proposal]] = defaultdict(list)
+        for proposal in reply.claims:
+            home = _home(proposal, sentences)
+            # A model that corrects a figure on the way would hide the very error that is being looked for.
+            if home and all(
+                _among(figure, known) for figure in find_figures(proposal.claim) if figure.number
+            ):
+                proposals[home.index].append(proposal)
+        return [
+            claim
+            for number, sentence in enumerate(sentences, 1)
+            for claim in self._placed(
+                draft, brief, sentence, proposals[sentence.index], number in reply.not_checkable
+            )
+        ]
+
+    def _placed(
+        self, draft: Draft, brief: Brief, sentence: Sentence, proposals: list[Proposal], dismissed: bool
+    ) -> list[DraftClaim]:
+        claims = []
+        for proposal in {proposal.claim: proposal for proposal in proposals}.values():
+            claim = draft.place(sentence, *_locate(proposal.quote, sentence.text), 0, proposal.claim.strip())
+            claim.claim_type, claim.entity, claim.query = (
+                proposal.type,
+                proposal.entity or "",
+                proposal.query or "",
+            )
+            claims.append(describe(claim, brief))
+        stated = [figure for claim in claims for figure in find_figures(claim.claim)]
+        if not claims and (not dismissed or settled_by_form(sentence.text)):
+            return self._local.claims_of(draft, brief, sentence)
+        if claims and any(
+            figure.number and not _among(figure, stated) for figure in find_figures(sentence.text)
+        ):
+            claims += [
+                claim
+                for claim in self._local.claims_of(draft, brief, sentence)
+                if claim.span
+                and not all(_among(one, stated) for one in find_figures(claim.span.text) if one.number)
+            ]
+        claims.sort(key=lambda claim: claim.span.start if claim.span else 0)
+        return [
+            claim.model_copy(update={"id": sentence.claim_id(number)}) for number, claim in enumerate(claims)
+        ]
+
+
+def _among(figure: Figure, others: tuple[Figure, ...] | list[Figure]) -> bool:
+    return any(
+        figure.number == other.number or (comparable(figure, other) and compare(figure, other) == "same")
+        for other in others
+    )
+
+
+def _shown(sentences: list[Sentence], *, numbered: bool = False) -> str:
+    lines = []
+    headings: tuple[str, ...] = ()
+    table = None
+    for number, sentence in enumerate(sentences, 1):
+        block = sentence.block
+        if block.headings != headings:
+            lines.append(f"# {' > '.join(block.headings)}")
+        if block.cells and block.table != table:
+            lines.append(f"{block.caption} | {' | '.join(cell.header for cell in block.cells)} |".lstrip())
+        headings, table = block.headings, block.table
+        lines.append(f"[{number}] {sentence.text}" if numbered else sentence.text)
+    return fenced("\n".join(lines))
+
+
+def _home(proposal: Proposal, sentences: list[Sentence]) -> Sentence | None:
+    """The sentence that a proposal came from: by its quote, else by its number, else none."""
+    named = sentences[proposal.sentence - 1 : proposal.sentence] if proposal.sentence > 0 else []
+    quoting = [sentence for sentence in named + sentences if _exactly(proposal.quote, sentence.text)]
+    for sentence in quoting + named:
+        if coverage(proposal.quote if quoting else sentence.text, proposal.claim) >= 0.25:
+            return sentence
+    return None
+
+
+def _exactly(quote: str, text: str) -> re.Match[str] | None:
+    words = re.escape(" ".join(quote.split())).replace("'", "['’]").replace('"', '["“”]')
+    return re.search(rf"(?<!\w){words}(?!\w)", text, re.I) if words else None
+
+
+def _locate(quote: str, text: str) -> tuple[int, int]:
+    """The quote's place in its sentence: exact, else nearly so, else the whole sentence."""
+    if match := _exactly(quote, text):
+        return match.span()
+    words = list(re.finditer(r"\S+", text))
+    wanted = [word.strip(".,;").lower() for word in quote.split()]
+    matcher = difflib.SequenceMatcher(
+        None, [word[0].strip(".,;").lower() for word in words], wanted, autojunk=False
+    )
+    blocks = matcher.get_matching_blocks()[:-1]
+    if wanted and sum(block.size for block in blocks) >= 0.7 * len(wanted):
+        return words[blocks[0].a].start(), words[blocks[-1].a + blocks[-1].size - 1].end()
+    return 0, len(text)

@@ -1,0 +1,65 @@
+"""What the researcher's tools do for one claim. Whatever they read is kept here, not taken on the model's word."""
+
+from collections.abc import Callable
+
+from factcrew.chat import fenced
+from factcrew.errors import FactcrewError
+from factcrew.handoff import Dossier, Hit
+from factcrew.research.copies import Fingerprint
+from factcrew.research.local import LocalResearcher, merged
+from factcrew.research.passages import in_words
+from factcrew.web import Unreadable
+
+_SHOWN = 3
+
+
+class Notebook:
+    """Each method returns the text that the model sees. `say` gives a message's wording from the YAML."""
+
+    def __init__(
+        self, dossier: Dossier, draft: Fingerprint, researcher: LocalResearcher, say: Callable[[str], str]
+    ) -> None:
+        self.dossier = dossier.model_copy()
+        self._draft = draft
+        self._library = researcher.library
+        self._online = researcher.online
+        self._say = say
+        self._offered = set(dossier.claim.links)
+
+    def tools(self) -> dict[str, Callable[[str], str]]:
+        own = {"search_sources": self.search_sources} if self._library.has_sources else {}
+        return own | ({"search_web": self.search_web, "read_page": self.read_page} if self._online else {})
+
+    def search_sources(self, query: str) -> str:
+        return self._keep(self._library.search(self.dossier.claim, self._draft, query, alone=True))
+
+    def search_web(self, query: str) -> str:
+        try:
+            results = self._online.web.search(query) if self._online else []
+        except FactcrewError as error:
+            return self._failed(error)
+        self._offered.update(result.url for result in results)
+        lines = (f"{result.url}\n{result.title}: {result.snippet}"[:600] for result in results)
+        return fenced("\n\n".join(lines)) or self._say("nothing_found")
+
+    def read_page(self, url: str) -> str:
+        # An address of the model's own making could carry the draft to a site that a page asked for.
+        if not self._online or url.strip() not in self._offered:
+            return self._say("unknown_address")
+        try:
+            return self._keep(self._online.read(self.dossier.claim, self._draft, url.strip()))
+        except FactcrewError as error:
+            return self._failed(error)
+
+    def _keep(self, hits: list[Hit]) -> str:
+        self.dossier.hits = merged(self.dossier.hits, hits)
+        return summary(hits) or self._say("nothing_found")
+
+    def _failed(self, error: FactcrewError) -> str:
+        if not isinstance(error, Unreadable):
+            self.dossier.failure = self.dossier.failure or str(error)
+        return str(error)
+
+
+def summary(hits: list[Hit]) -> str:
+    return fenced("\n".join(f"{hit.passage.source}: {in_words(hit.excerpt)[:400]}" for hit in hits[:_SHOWN]))

@@ -1,0 +1,239 @@
+"""Chat services in OpenAI's, Anthropic's and Gemini's protocols, with one scripted mind behind them."""
+
+import json
+import re
+import time
+from typing import NamedTuple
+
+from servers.base import Reply, Server
+
+
+class ToolCall(NamedTuple):
+    name: str
+    arguments: dict
+
+
+class CutOff(str):
+    """A reply that stopped for length."""
+
+
+class Prompt(NamedTuple):
+    text: str  # every message, joined
+    tools: list[str]
+    tool_results: list[str]
+
+    @property
+    def kind(self):
+        marks = {"<draft>": "brief", "<sentences>": "claims", "<claims>": "plan", "<replace>": "verdict"}
+        return (
+            "investigate" if self.tools else next(kind for mark, kind in marks.items() if mark in self.text)
+        )
+
+    def inside(self, tag):
+        return re.findall(rf"<{tag}>\s*((?:(?!<{tag}>).)*?)\s*</{tag}>", self.text, re.S)[-1]
+
+    def numbered(self, tag):
+        return [
+            (int(number), text) for number, text in re.findall(r"^\[(\d+)\] (.*)", self.inside(tag), re.M)
+        ]
+
+    @property
+    def passages(self):
+        found = re.findall(r'<passage number="(\d+)"[^>]*>\n(.*?)\n</passage>', self.text, re.S)
+        return [(int(number), line) for number, text in found for line in text.splitlines()]
+
+
+def _skeleton(text):
+    return re.sub(r"\d[\d,.]*", "#", text.rstrip("."))
+
+
+class Mind:
+    """A literal-minded model: a sentence with a digit is a claim, and a passage settles it by being the same
+    sentence, perhaps with other digits. Tests replace a method to make it misbehave."""
+
+    def brief(self, prompt):
+        return {"topic": "A scripted topic", "entities": []}
+
+    def claims(self, prompt):
+        sentences = prompt.numbered("sentences")
+        facts = [(number, text) for number, text in sentences if re.search(r"\d", text)]
+        return {
+            "claims": [
+                {"sentence": n, "quote": text, "claim": text, "type": "statistic"} for n, text in facts
+            ],
+            "not_checkable": [number for number, text in sentences if (number, text) not in facts],
+        }
+
+    def plan(self, prompt):
+        return {
+            "searches": [
+                {"claim": n, "queries": [f"planned {text}"]} for n, text in prompt.numbered("claims")
+            ]
+        }
+
+    def investigate(self, prompt):
+        return "I found nothing."
+
+    def verdict(self, prompt):
+        claim = prompt.inside("claim")
+        alike = [(number, line) for number, line in prompt.passages if _skeleton(line) == _skeleton(claim)]
+        for number, line in sorted(alike, key=lambda pair: pair[1] != claim):
+            if line == claim:
+                return ruling("supported", number, line, "supports")
+            return ruling("contradicted", number, line, "contradicts", suggested_text=line)
+        return {"verdict": "unverifiable", "reasoning": "No passage settles it."}
+
+
+def ruling(verdict, passage, quote, stance, **more):
+    citations = [{"passage": passage, "quote": quote, "stance": stance}]
+    return {"citations": citations, "reasoning": "Scripted.", "verdict": verdict, "confidence": 0.9, **more}
+
+
+class ChatServer(Server):
+    key = "sk-chat-secret-0123456789"
+
+    def __init__(self, latency=0.0):
+        super().__init__()
+        self.mind = Mind()
+        self.prompts = []
+        self.latency = latency
+
+    def asked(self, kind):
+        return [prompt for prompt in self.prompts if prompt.kind == kind]
+
+    def think(self, prompt):
+        self.prompts.append(prompt)
+        time.sleep(self.latency)
+        thought = getattr(self.mind, prompt.kind)(prompt)
+        return json.dumps(thought) if isinstance(thought, dict) else thought
+
+
+class OpenAIServer(ChatServer):
+    @property
+    def environment(self):
+        return {
+            "FACTCREW_BASE_URL": f"{self.url}/v1",
+            "FACTCREW_API_KEY": self.key,
+            "FACTCREW_MODEL": "scripted",
+        }
+
+    def handle(self, request):
+        if request.path != "/v1/chat/completions":
+            return Reply(404, {"error": {"message": "Unknown path"}})
+        if self.key and (given := request.headers["Authorization"]) != f"Bearer {self.key}":
+            return Reply(
+                401, {"error": {"message": f"Incorrect API key provided: {given}", "code": "invalid_api_key"}}
+            )
+        asked = request.json
+        text = "\n".join(str(message.get("content") or "") for message in asked["messages"])
+        tools = [tool["function"]["name"] for tool in asked.get("tools", [])]
+        thought = self.think(
+            Prompt(text, tools, [m["content"] for m in asked["messages"] if m["role"] == "tool"])
+        )
+        if isinstance(thought, Reply):
+            return thought
+        message, reason = (
+            {"role": "assistant", "content": thought},
+            "length" if isinstance(thought, CutOff) else "stop",
+        )
+        if isinstance(thought, ToolCall):
+            function = {"name": thought.name, "arguments": json.dumps(thought.arguments)}
+            calls = [{"id": f"call_{len(self.requests)}", "type": "function", "function": function}]
+            message, reason = {"role": "assistant", "content": None, "tool_calls": calls}, "tool_calls"
+        return Reply(
+            body={
+                "id": "chatcmpl-1",
+                "object": "chat.completion",
+                "created": 0,
+                "model": asked["model"],
+                "choices": [{"index": 0, "message": message, "finish_reason": reason}],
+                "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
+            }
+        )
+
+
+class AnthropicServer(ChatServer):
+    @property
+    def environment(self):
+        return {
+            "ANTHROPIC_BASE_URL": self.url,
+            "ANTHROPIC_API_KEY": self.key,
+            "FACTCREW_MODEL": "anthropic/claude-next",
+        }
+
+    def handle(self, request):
+        if request.path != "/v1/messages" or request.headers["x-api-key"] != self.key:
+            return Reply(
+                401,
+                {"type": "error", "error": {"type": "authentication_error", "message": "invalid x-api-key"}},
+            )
+        asked = request.json
+        blocks = [
+            block
+            for content in (asked.get("system", ""), *(message["content"] for message in asked["messages"]))
+            for block in ([{"text": content}] if isinstance(content, str) else content)
+        ]
+        results = [str(block["content"]) for block in blocks if block.get("type") == "tool_result"]
+        text = "\n".join(block.get("text", "") for block in blocks)
+        thought = self.think(Prompt(text, [tool["name"] for tool in asked.get("tools", [])], results))
+        block = {"type": "text", "text": thought}
+        if isinstance(thought, ToolCall):
+            block = {
+                "type": "tool_use",
+                "id": f"toolu_{len(self.requests)}",
+                "name": thought.name,
+                "input": thought.arguments,
+            }
+        return Reply(
+            body={
+                "id": "msg_1",
+                "type": "message",
+                "role": "assistant",
+                "model": asked["model"],
+                "content": [block],
+                "stop_reason": "tool_use" if isinstance(thought, ToolCall) else "end_turn",
+                "usage": {"input_tokens": 100, "output_tokens": 10},
+            }
+        )
+
+
+class GeminiServer(ChatServer):
+    @property
+    def environment(self):
+        urls = {"GOOGLE_GEMINI_BASE_URL": self.url, "GOOGLE_VERTEX_BASE_URL": self.url}
+        return urls | {"GOOGLE_API_KEY": self.key, "FACTCREW_MODEL": "gemini/gemini-2.5-flash"}
+
+    def handle(self, request):
+        if not request.path.endswith(":generateContent") or request.headers["x-goog-api-key"] != self.key:
+            error = {
+                "code": 400,
+                "message": "API key not valid. Please pass a valid API key.",
+                "status": "INVALID_ARGUMENT",
+            }
+            return Reply(400, {"error": error})
+        asked = request.json
+        parts = [
+            part
+            for content in (asked.get("systemInstruction", {}), *asked["contents"])
+            for part in content.get("parts", [])
+        ]
+        tools = [
+            function["name"] for tool in asked.get("tools", []) for function in tool["functionDeclarations"]
+        ]
+        results = [
+            str(value) for part in parts for key, value in part.items() if key.lower().endswith("response")
+        ]
+        thought = self.think(Prompt("\n".join(part.get("text", "") for part in parts), tools, results))
+        part = {"text": thought}
+        if isinstance(thought, ToolCall):
+            part = {"functionCall": {"name": thought.name, "args": thought.arguments}}
+        return Reply(
+            body={
+                "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
+                "usageMetadata": {
+                    "promptTokenCount": 100,
+                    "candidatesTokenCount": 10,
+                    "totalTokenCount": 110,
+                },
+            }
+        )
