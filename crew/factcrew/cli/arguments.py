@@ -12,6 +12,7 @@ COMMANDS = {
     "check": "check the claims of one or more drafts",
     "extract": "list a draft's claims without checking them",
     "verify": "check a ready-made list of claims",
+    "eval": "score the crew on labelled claims or case folders",
     "init": "write editable copies of the YAML files",
 }
 _EXITS = "Exits 0 if no claim is flagged, 1 if one is, and 2 on bad input or if a claim is unchecked."
@@ -58,6 +59,12 @@ def _parser() -> argparse.ArgumentParser:
         _add_crew_options(commands[name])
         _add_report_options(commands[name])
         commands[name].epilog = _EXITS
+    add = commands["eval"].add_argument
+    add("data", nargs="+", type=Path, metavar="DATA", help="a file of labelled claims, or folders of cases")
+    add("--limit", type=_count, metavar="N", help="only the first N labelled claims")
+    add("-f", "--format", choices=("text", "json"), help="default: by the suffix of --output, else text")
+    add("-o", "--output", type=Path, metavar="FILE", help="write the scores to this file")
+    _add_crew_options(commands["eval"])
     return parser
 
 

@@ -12,6 +12,7 @@ from factcrew.agents.config import copy_config
 from factcrew.agents.jobs import Input
 from factcrew.agents.run import Run
 from factcrew.cli.arguments import parse
+from factcrew.cli.evaluate import evaluate
 from factcrew.cli.output import check_destination, deliver, render
 from factcrew.cli.progress import ProgressDisplay
 from factcrew.documents import read_bytes
@@ -47,6 +48,10 @@ def extract(arguments: Namespace) -> int:
     report.documents = _with_unread(report.documents, drafts, DocumentClaims)
     deliver(render(report, arguments.format, arguments.output), arguments.output)
     return _status(report, arguments.strict)
+
+
+def eval(arguments: Namespace) -> int:
+    return evaluate(arguments, options(arguments))
 
 
 def init(arguments: Namespace) -> int:

@@ -17,6 +17,7 @@ class ProgressDisplay:
     def __init__(self, *, quiet: bool, warnings: bool) -> None:
         self._quiet = quiet
         self._warnings = warnings
+        self._said: set[str] = set()
         self._bars: Progress | None = None
         self._tasks: dict[str, TaskID] = {}
 
@@ -34,7 +35,8 @@ class ProgressDisplay:
             if self._warnings:
                 self._say(f"warning: {event.message}")
         elif event.step == "setup":
-            if not self._quiet or event.status == "started":
+            if (not self._quiet or event.status == "started") and event.message not in self._said:
+                self._said.add(event.message)
                 self._say(event.message)
         elif self._quiet:
             return

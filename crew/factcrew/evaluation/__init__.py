@@ -1,0 +1,1 @@
+"""Scores a configured crew on case folders and on labelled claims."""
