@@ -11,6 +11,9 @@ class DraftClaim(Claim):
     """A claim with the context that research and judging need but a report does not show."""
 
     statement: str = ""  # the claim without the heading's scope
+    written: str = ""  # the statement with its pronouns as the draft has them
+    subjects: list[str] = []  # the names that the draft is speaking of at this point, nearest first
+    cell: tuple[str, str, str] | None = None  # for a table's value: its row, its column and the value
     scope: str = ""  # the heading that limits it
     links: list[str] = []  # addresses that the draft cites for it
     given: list[str] | None = None  # texts that are this claim's only sources
@@ -40,7 +43,7 @@ class Excerpt(BaseModel):
     line: int | None = None
     page: int | None = None
     cells: tuple[tuple[str, str], ...] = ()  # (header, value)
-    date: str | None = None  # a row's own date of effect
+    date: str | None = None  # a row's date of effect, or a log entry's date
     opens_block: bool = False
 
 
@@ -63,6 +66,14 @@ class Passage(BaseModel):
             dict.fromkeys(filter(None, (part.rstrip(".") for part in (self.title, *self.headings))))
         )
 
+    def term(self, index: int) -> str:
+        """For a later sentence of a block like "Locks: There are 27. All are manual.", the "Locks"."""
+        opening = next((part for part in reversed(self.excerpts[: index + 1]) if part.opens_block), None)
+        term, colon, _ = (
+            opening.text.partition(": ") if opening and opening is not self.excerpts[index] else ("", "", "")
+        )
+        return term if colon and len(term.split()) <= 5 else ""
+
     def cite(self, index: int, stance: Stance) -> Evidence:
         excerpt = self.excerpts[index]
         return Evidence(
@@ -82,7 +93,8 @@ class Hit(BaseModel):
     passage: Passage
     index: int
     relevance: float  # the reranker's logit
-    similarity: float
+    similarity: float  # of the embeddings
+    score: float  # both together, with shared words and figures; above 1 is a close match
 
     @property
     def excerpt(self) -> Excerpt:

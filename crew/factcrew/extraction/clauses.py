@@ -12,7 +12,10 @@ _JOINT = re.compile(
 )
 _ASIDE = re.compile(r"`[^`]*`|\([^()]*\)|“[^“”]*”|\"[^\"]*\"")
 # What follows these words is reported or conditional as a whole, so a half of it is not asserted.
-_GOVERNS = re.compile(r"\b(?:that|if|unless|whether|when|because|who|which|where|either)\b", re.I)
+_GOVERNS = re.compile(
+    r"\b(?:(?<!of )(?<!in )(?<!at )(?<!by )(?<!for )that|if|unless|whether|when|because|who|which|where|either)\b",
+    re.I,
+)
 _LONGEST = 1500
 
 
@@ -75,7 +78,7 @@ def _opening(left: str, joint: re.Match[str], right: str) -> str | None:
     first = right.split()[0].lower()
     if first in SUBJECT_PRONOUNS or joint[0][0] == ";":
         return dated
-    may_be_list = is_bare or "," in left[main + verb.end :].rstrip("0123456789, ")[-30:]
+    may_be_list = is_bare or bool(re.search(r", (?!\d{4})", left[main + verb.end :][-30:]))
     if _GOVERNS.search(right[: own.start].removeprefix("that ")) or (may_be_list and not own.sure):
         return None
     return None if is_bare and len(right[: own.start].split()) > 4 else dated
@@ -91,7 +94,7 @@ def _continues(word: str, verb: str, right: str) -> bool:
     if is_past(word):
         takes_noun = rest[0].islower() and rest[0].isalpha() and set(lemmas(rest[0].strip(".,"))) == {"NOUN"}
         return (is_past(verb) or verb in AUXILIARIES) and not takes_noun
-    has_object = bool(re.match(r"[$€£\d]|(?:an?|the|its|no|up|about|with)$", rest[0]))
+    has_object = bool(re.match(r"[$€£\d]|(?:an?|the|its|no|up|about|with|on|at)$", rest[0]))
     return word.endswith("s") and verb.endswith("s") and (has_object or "NOUN" not in lemmas(word))
 
 

@@ -23,7 +23,7 @@ def describe(claim: DraftClaim, brief: Brief) -> DraftClaim:
     names = [
         name.text for name in find_names(claim.wording) if not (name.text.isupper() and name.text.isalpha())
     ]
-    claim.entity = claim.entity or next(iter([*names, *filter(None, [claim.scope]), *brief.entities]), "")
+    claim.entity = claim.entity or next(iter([*names, *claim.subjects, *brief.entities, claim.scope]), "")
     if claim.claim_type == "other":
         claim.claim_type = _claim_type(claim.wording)
     claim.query = claim.query or _query(claim, brief)

@@ -5,8 +5,17 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
-from factcrew.extraction.draft import Draft
-from factcrew.language.names import ORGANISATION_WORDS, TITLES, Name, find_names, parts_of, same_name
+from factcrew.extraction.draft import Draft, Sentence
+from factcrew.language.names import (
+    ORGANISATION_WORDS,
+    TITLES,
+    Name,
+    extends,
+    find_names,
+    look_alike,
+    parts_of,
+    same_name,
+)
 from factcrew.language.words import FUNCTION_WORDS, is_common, lemmas, pieces, stem, wordset
 from factcrew.schema import Brief
 
@@ -19,7 +28,10 @@ _PERSON_BEFORE = re.compile(
     r"\b(?:by|executive|founder|chair(?:man|woman)?|director|leader|author|\w+(?:er|or|ist)) $"
 )
 _PLACE_BEFORE = re.compile(rf"\b(?:in|at|near|(?:{'|'.join(PLACE_NOUNS)}|throne|siege) of) $")
+_MAKER_BEFORE = re.compile(r"\b(?:comes from|made by|offered by|issued by|sold by) $")
+_MAKER_AFTER = re.compile(r" (?:announced|launched|released|unveiled|sells|makes|employs|was founded)\b")
 _MOST = 300
+_IN_PLAY = 6
 
 
 @dataclass
@@ -42,12 +54,16 @@ class Entities:
     def __init__(self, draft: Draft) -> None:
         seen: dict[str, Entity] = {}
         for sentence in draft.sentences:
-            cells = [cell.text for cell in sentence.block.cells[:1]]
-            for text in cells or [sentence.text]:
+            for text in [cell.text for cell in sentence.block.cells[:1]] or [sentence.text]:
                 for name in find_names(text):
                     _note(seen.setdefault(name.text, Entity(name.text)), name, text)
+        self._sentences = draft.sentences
+        # A title's capitals prove little, so its names count only if the text has a word of them too.
+        used = {word for name in seen for word in parts_of(name)}
+        self._titled = [
+            name.text for name in find_names(f"the {draft.title}") if _is_titular(name, used, draft.title)
+        ]
         for name in find_names(draft.title):
-            # A title's capitals prove little, so its names count only if the text has them too.
             for entity in seen.values():
                 if same_name(name.parts, parts_of(entity.name)):
                     entity.mentions += 2
@@ -68,12 +84,55 @@ class Entities:
             (entity for entity in full if not _is_term(entity)), key=lambda entity: -entity.mentions
         )
 
+    def in_play(self, sentence: Sentence) -> list[str]:
+        """What an unnamed claim here may be about: names from its section, from the title, then the leading ones.
+
+        Of two look-alikes, such as X and X Plus, only the nearer is kept.
+        """
+        near = []
+        for before in reversed(self._sentences[max(0, sentence.index - _IN_PLAY) : sentence.index]):
+            if before.block.headings == sentence.block.headings and not before.block.cells:
+                near += [name.text for name in find_names(before.text) if self._is_recurring(name.text)]
+        for heading in reversed(sentence.block.headings[1:] if self._titled else sentence.block.headings):
+            near += [name.text for name in find_names(heading) if self._is_recurring(name.text)]
+        kept: list[str] = []
+        for name in [
+            *near,
+            *self._titled,
+            *(entity.name for entity in self.ranked[:2] if entity.mentions > 1),
+        ]:
+            parts = parts_of(name)
+            if not any(
+                look_alike(parts, other) or extends(parts, other) or set(parts) <= set(other)
+                for other in map(parts_of, kept)
+            ):
+                kept.append(name)
+        return kept
+
+    def _is_recurring(self, name: str) -> bool:
+        return (
+            name in self._by_name
+            and self._by_name[name] in self.ranked[:4]
+            and self._by_name[name].mentions > 1
+        )
+
     def named(self, name: Name, text: str) -> Entity:
         if known := self._by_name.get(name.text):
             return known
         entity = Entity(name.text)
         _note(entity, name, text)
         return entity
+
+
+def _is_titular(name: Name, used: set[str], title: str) -> bool:
+    is_plain_case = any(word.islower() and word not in FUNCTION_WORDS for word in title.split())
+    is_opening = name.start <= len("the ") and len(name.parts) == 1 and is_common(name.text)
+    is_numbering = name.parts[-1].isdigit() and is_common(name.parts[0])
+    return (
+        not is_opening
+        and not is_numbering
+        and (is_plain_case or bool(used.intersection(name.parts)) or not all(map(is_common, name.parts)))
+    )
 
 
 def _is_term(entity: Entity) -> bool:
@@ -104,7 +163,9 @@ def _note(entity: Entity, name: Name, text: str) -> None:
             entity.kinds["person"] += 1
     if _PLACE_BEFORE.search(before):
         entity.kinds["place"] += 2
-    elif re.search(r"\b(?:comes from|made by|offered by|issued by|sold by) $", before):
+    elif _MAKER_BEFORE.search(before) or (
+        not before.lower().endswith("the ") and _MAKER_AFTER.match(after) and words[0] not in TITLES
+    ):
         entity.kinds["organization"] += 2
 
 

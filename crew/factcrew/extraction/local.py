@@ -27,6 +27,9 @@ _GENERIC_HEADINGS = wordset(
     "history introduction methods notes overview results section specifications summary verdict"
 )
 
+# A stretch of a sentence, what it states, and further fields of its claim.
+Found = tuple[int, int, str, dict[str, object]]
+
 
 class LocalExtractor:
     def __init__(self, embedder: Embedder) -> None:
@@ -41,12 +44,17 @@ class LocalExtractor:
         return [claim for index in section for claim in self.claims_of(draft, brief, draft.sentences[index])]
 
     def claims_of(self, draft: Draft, brief: Brief, sentence: Sentence) -> list[DraftClaim]:
+        entities = self._entities_of(draft)
+        found = list(
+            self._cells(sentence) if sentence.block.cells else self._clauses(draft, sentence, entities)
+        )
+        subjects = entities.in_play(sentence) if found else []
         claims = []
-        for number, (start, end, statement) in enumerate(self._statements(draft, brief, sentence)):
+        for number, (start, end, statement, details) in enumerate(found):
             scope = _scope(sentence, statement)
             claim = draft.place(sentence, start, end, number, f"{scope}: {statement}" if scope else statement)
-            claim.statement, claim.scope = statement, scope
-            claims.append(describe(claim, brief))
+            details |= {"statement": statement, "scope": scope, "subjects": subjects}
+            claims.append(describe(claim.model_copy(update=details), brief))
         return claims
 
     def _entities_of(self, draft: Draft) -> Entities:
@@ -55,7 +63,7 @@ class LocalExtractor:
                 self._entities[draft] = Entities(draft)
             return self._entities[draft]
 
-    def _row_statements(self, row: Sentence, subject: str) -> Iterator[tuple[int, int, str]]:
+    def _cells(self, row: Sentence) -> Iterator[Found]:
         cells = row.block.cells
         for fact in row_facts(tuple((cell.header, cell.text) for cell in cells)):
             if (
@@ -65,12 +73,20 @@ class LocalExtractor:
                 start, end = (
                     (0, row.end) if len(cells) == 2 else (cells[fact.column].start, cells[fact.column].end)
                 )
-                yield start, end, fact.statement(subject)
+                yield (
+                    start,
+                    end,
+                    fact.statement(),
+                    {
+                        "cell": (
+                            f"{fact.owner} {fact.when} {cells[0].header}".strip(),
+                            fact.attribute,
+                            fact.value,
+                        )
+                    },
+                )
 
-    def _statements(self, draft: Draft, brief: Brief, sentence: Sentence) -> Iterator[tuple[int, int, str]]:
-        if sentence.block.kind == "row":
-            yield from self._row_statements(sentence, _scope(sentence, "") or next(iter(brief.entities), ""))
-            return
+    def _clauses(self, draft: Draft, sentence: Sentence, entities: Entities) -> Iterator[Found]:
         text = sentence.text
         clauses = split_clauses(text)
         worded = [clause.opening + text[clause.start : clause.end] for clause in clauses]
@@ -83,13 +99,19 @@ class LocalExtractor:
             kept = [score >= floor for score in scores]
         if not any(kept):
             return
-        resolver = Resolver(self._entities_of(draft))
+        resolver = Resolver(entities)
         earlier = _earlier(draft, sentence, resolver)
         for clause, words, keep in zip(clauses, worded, kept, strict=True):
             resolved = resolver.resolve(without_citations(words), earlier)
             earlier.insert(0, resolved)
             if keep:
-                yield clause.start, clause.end, _as_sentence(_lead_in(draft, sentence) + resolved)
+                lead_in = _lead_in(draft, sentence)
+                yield (
+                    clause.start,
+                    clause.end,
+                    _as_sentence(lead_in + resolved),
+                    {"written": _as_sentence(lead_in + words)},
+                )
 
 
 def _earlier(draft: Draft, sentence: Sentence, resolver: Resolver) -> list[str]:
@@ -109,7 +131,8 @@ def _earlier(draft: Draft, sentence: Sentence, resolver: Resolver) -> list[str]:
 
 def _lead_in(draft: Draft, sentence: Sentence) -> str:
     """For a list item that is no sentence, the words that it completes: "The kit includes"."""
-    if sentence.block.kind != "item" or sentence.start or finite_verb(sentence.text) or ": " in sentence.text:
+    is_sentence = finite_verb(sentence.text) or (sentence.text[0].isupper() and sentence.text.endswith("."))
+    if sentence.block.kind != "item" or sentence.start or is_sentence or ": " in sentence.text:
         return ""
     for before in reversed(draft.sentences[max(0, sentence.index - 30) : sentence.index]):
         if before.block.kind != "item":

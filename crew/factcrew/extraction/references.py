@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from factcrew.extraction.entities import PLACE_NOUNS, Entities, Entity, Kind
+from factcrew.language.figures import find_figures
 from factcrew.language.grammar import SUBJECT_PRONOUNS, finite_verb, subject
 from factcrew.language.names import find_names
 from factcrew.language.words import FUNCTION_WORDS, PREPOSITIONS, is_plural, lemmas, wordset
@@ -81,31 +82,26 @@ class Resolver:
         return next((phrase for phrase in _phrases(earlier[:2]) if is_plural(phrase.split()[-1])), None)
 
     def _singular(self, earlier: list[str], is_subject: bool) -> str | None:
+        """What "it" stands for: the draft's main subject if it was just named, else the last subject that fits."""
+        things = [entity for entity in self._entities.ranked if entity.kind != "person"]
         for text in earlier[:6]:
+            names = [name for name in find_names(text) if self._entities.named(name, text).kind != "person"]
             place = subject(text)
             phrase = text[place[0] : place[1]] if place else ""
-            names = [name for name in find_names(text) if self._entities.named(name, text).kind != "person"]
-            is_person = any(
-                self._entities.named(name, phrase).kind == "person" for name in find_names(phrase)
-            )
-            words = phrase.split()
-            if words and words[0].lower() not in SUBJECT_PRONOUNS | {"here", "that", "this", "these", "all"}:
-                owner = re.match(r"(.+?)['’]s? ", phrase)
-                if owner and find_names(owner[1]) and text is not earlier[0]:
-                    return owner[1]
-                is_one = find_names(words[-1]) or not is_plural(
-                    re.split(r" (?:of|on|in|for) ", phrase)[0].split()[-1]
+            if own := [name for name in names if place and name.end <= place[1]]:
+                is_whole = len(phrase.split()) <= len(own[0].text.split()) + 2 and not re.search(
+                    "['’]s", phrase
                 )
-                if (
-                    is_one
-                    and not is_person
-                    and len(words) <= _LONGEST_SUBJECT
-                    and (is_subject or not names or find_names(phrase))
-                ):
-                    return owner[1] if owner and find_names(owner[1]) else phrase
+                return phrase if is_whole and own[0].text in phrase else own[0].text
+            if leading := [
+                name for name in names if things and self._entities.named(name, text) is things[0]
+            ]:
+                return leading[0].text
+            if is_subject and _is_one_thing(phrase):
+                return phrase
             if names:
                 return names[-1].text
-        return next((entity.name for entity in self._entities.ranked if entity.kind != "person"), None)
+        return things[0].name if things else None
 
     def _called(self, noun: str, match: re.Match[str], clause: str, earlier: list[str]) -> str | None:
         following = re.match(r" ([\w-]+)", clause[match.end() :])
@@ -115,8 +111,16 @@ class Resolver:
             verb = finite_verb(clause)
             if not (verb and verb.start == match.end() + 1) and set(lemmas(following[1])) != {"ADV"}:
                 return None  # The noun only describes the next word, as in "the bank rate".
-        if name := self._nearest(earlier, lambda entity: noun in entity.nouns, anywhere=True):
-            return name
+        if name := self._nearest(
+            earlier,
+            lambda entity: (
+                noun in entity.nouns and (entity.kind == "organization") <= (noun not in _NOUNS["thing"])
+            ),
+            anywhere=True,
+        ):
+            # "The Skerrow ferry" is no Skerrow, so a noun that only followed the name stays with it.
+            is_class = noun in name.lower() or any(noun in nouns for nouns in _NOUNS.values())
+            return name if is_class else f"the {name} {noun}"
         kind = next((kind for kind, nouns in _NOUNS.items() if noun in nouns), None)
         if kind == "thing":
             leading = (entity for entity in self._entities.ranked[:3] if entity.kind == "thing")
@@ -132,13 +136,23 @@ class Resolver:
         )
 
 
+def _is_one_thing(phrase: str) -> bool:
+    words = phrase.lower().split()
+    return (
+        1 < len(words) <= 4
+        and words[0] in ("the", "a", "an")
+        and not is_plural(words[-1])
+        and not find_names(phrase)
+    )
+
+
 def _phrases(clauses: list[str]) -> Iterator[str]:
     """Each clause's subject, then the noun that its verb acts on."""
     for clause in clauses:
         if place := subject(clause):
             phrase = clause[place[0] : place[1]]
             if phrase.lower() not in SUBJECT_PRONOUNS and len(phrase.split()) <= _LONGEST_SUBJECT:
-                yield phrase
+                yield f"the {phrase.split()[-1]}" if find_figures(phrase) else phrase
             for word in re.findall(r"\b[a-z]{3,}\b", clause[place[1] :])[1:]:
                 if word not in FUNCTION_WORDS | PREPOSITIONS and is_plural(word):
                     yield f"the {word}"

@@ -37,7 +37,10 @@ class Bench:
 
     def _cached(self, dossier: Dossier) -> Ruling:
         claim = dossier.claim
-        stated = (claim.claim, claim.statement, claim.sentence, claim.entity, claim.span and claim.span.text)
+        stated = (
+            claim.model_dump(exclude={"id", "span", "query", "links", "given"}),
+            claim.span and claim.span.text,
+        )
         evidence = [hit.model_dump() for hit in dossier.hits]
         key = digest("ruling", code_version(), self._judge.identity, stated, evidence)
         if stored := self._cache.get(key):

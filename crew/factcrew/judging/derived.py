@@ -12,18 +12,23 @@ from factcrew.judging.substitution import firm_figures
 from factcrew.language.comparison import comparable, compare, restyle, value_as, write_number
 from factcrew.language.dates import Date
 from factcrew.language.figures import Figure, find_figures
+from factcrew.language.names import find_names, parts_of, same_name
 from factcrew.language.words import coverage, is_negated, terms
 
 _EVERY = re.compile(r"\b(?:all|every|each|(?P<none>none|no))\b", re.I)
 _TOTAL = re.compile(
     r"\b(?:total(?:s|led|ed)?|combined|altogether|together|in all|add(?:s|ed)? up|sum|between them)\b", re.I
 )
-_UP = r"rose|rise[sn]?|grew|grow[sn]?|increas\w+|climb\w+|jump\w+|rais\w+|up|more|higher|larger|bigger|faster|longer"
+_UP = r"rose|rise[sn]?|grew|grow[sn]?|increas\w+|climb\w+|jump\w+|rais\w+|up|more|higher|larger|bigger|faster|longer|heavier|taller|wider|dearer"
 _DOWN = r"fell|fall(?:s|en)?|dropp?\w*|declin\w+|decreas\w+|cuts?|reduc\w+"
-_DOWN += r"|shr[aiu]nk|lower\w*|down|less|fewer|cheaper|smaller|lighter|trimmed"
+_DOWN += r"|shr[aiu]nk|lower\w*|down|less|fewer|cheaper|smaller|shorter|lighter|trimmed"
 _CHANGE = re.compile(rf"\b(?:(?P<up>{_UP})|{_DOWN})\b", re.I)
+_PART = re.compile(
+    r"\b(?:of|among) (?:the |these |those |its |our |all )?(?:\d(?!\d{3}\b)|them|these|those|which|whom)",
+    re.I,
+)
 _NOT_AMOUNTS = ("date", "label", "period", "share", "ratio")
-_RELEVANT = -3.0
+_RELEVANT = 0.55
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class Amount:
 
 
 def read_derived(statement: str, premises: list[Premise]) -> Reading | None:
-    relevant = [premise for premise in premises if premise.hit.relevance > _RELEVANT]
+    relevant = [premise for premise in premises if premise.hit.score > _RELEVANT]
     for stated in firm_figures(statement):
         for premise in relevant[:4] if stated.kind not in ("date", "label") else ():
             for series in _series(premise):
@@ -51,7 +56,12 @@ def _series(premise: Premise) -> Iterator[list[Amount]]:
     if fact := premise.fact:
         rows = [hit.model_copy(update={"index": index}) for index in range(len(passage.excerpts))]
         facts = [other for row in rows for other in premises_of(row) if other.fact and other != premise]
-        column = [other for other in facts if other.fact and other.fact.column == fact.column]
+        column = [
+            other
+            for other in facts
+            if other.fact and (other.fact.attribute, other.fact.when) == (fact.attribute, fact.when)
+        ]
+        column = column or [other for other in facts if other.fact and other.fact.column == fact.column]
         over_time = [
             other
             for other in facts
@@ -100,6 +110,13 @@ def _amounts(hit: Hit) -> Iterator[Amount]:
             yield Amount(figure, hit, text, nearest.date if nearest else Date())
 
 
+def _is_named(amount: Amount, statement: str) -> bool:
+    label = parts_of(amount.label)
+    return coverage(amount.label, statement) == 1 or any(
+        same_name(name.parts, label) for name in find_names(statement)
+    )
+
+
 def _hits(amounts: list[Amount]) -> tuple[Hit, ...]:
     return tuple(amount.hit for amount in amounts)
 
@@ -127,9 +144,7 @@ def _total(statement: str, stated: Figure, series: list[Amount]) -> Reading | No
         return None
     if any(_TOTAL.search(amount.label) for amount in series):
         return None
-    named = [
-        amount for amount in series if amount.hit.excerpt.cells and coverage(amount.label, statement) == 1
-    ]
+    named = [amount for amount in series if amount.hit.excerpt.cells and _is_named(amount, statement)]
     parts = named if len(named) > 1 else series
     if any(compare(stated, amount.figure) == "same" for amount in parts):
         return None
@@ -149,9 +164,7 @@ def _pair(statement: str, series: list[Amount]) -> tuple[Amount, Amount] | None:
     if len(series) > 2:
         years = {figure.date.year for figure in find_figures(statement)} - {0}
         dated = [amount for amount in series if amount.when.year in years]
-        named = [
-            amount for amount in series if amount.hit.excerpt.cells and coverage(amount.label, statement) == 1
-        ]
+        named = [amount for amount in series if amount.hit.excerpt.cells and _is_named(amount, statement)]
         series = next((chosen for chosen in (dated, named) if len(chosen) == 2), series)
     pairs = list(combinations(series, 2))
     if len(pairs) != 1 or min(amount.figure.value for amount in series) <= 0:
@@ -165,7 +178,9 @@ def _change(statement: str, stated: Figure, series: list[Amount]) -> Reading | N
     is_step = statement[: stated.opening].endswith((" by ", " up ", " down ")) or _CHANGE.match(
         statement[stated.end + 1 :]
     )
-    is_step = is_step or (change if change and change.end() + 1 == stated.opening else None)
+    is_step = is_step or re.search(
+        r"\b(?:rose|fell|grew|dropped|climbed|jumped) $", statement[: stated.opening]
+    )
     if (
         not (stated.kind == "ratio" or (change and is_step))
         or is_negated(statement)
@@ -220,13 +235,13 @@ def _share(statement: str, stated: Figure, series: list[Amount]) -> Reading | No
         return None
     values = [value_as(amount.figure, series[0].figure) for amount in series]
     if series[0].hit.excerpt.cells:
-        if not set(terms(series[0].label)) & set(terms(statement)) or _TOTAL.search(series[0].label):
+        if not set(terms(series[0].label)) & set(terms(statement[stated.end :])) or _TOTAL.search(
+            series[0].label
+        ):
             return None
         totals = [value for value, amount in zip(values, series, strict=True) if _TOTAL.search(amount.label)]
         part, whole, used = values[0], totals[0] if totals else sum(values), series[:1]
-    elif len(series) == 2 and re.search(
-        r"\b(?:of|among)\b", " ".join(amount.label for amount in series), re.I
-    ):
+    elif len(series) == 2 and _PART.search(" ".join(amount.label for amount in series)):
         part, whole, used = min(values), max(values), series
     else:
         return None

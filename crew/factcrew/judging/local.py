@@ -1,26 +1,28 @@
 """Judging without a chat model: arithmetic in code, and an entailment model for the words."""
 
-from functools import cache
+from functools import partial
+from itertools import groupby
 
-from factcrew.handoff import Dossier, DraftClaim
-from factcrew.inference import Embedder, Entailment, Inference
+from factcrew.handoff import Dossier, DraftClaim, Hit
+from factcrew.inference import Embedder, Entailment
 from factcrew.judging.derived import read_derived
-from factcrew.judging.premises import Premise, premises
+from factcrew.judging.odds import Odds
+from factcrew.judging.premises import Premise, hypothesis, premises_of
+from factcrew.judging.probe import Probe
 from factcrew.judging.readings import Reading
 from factcrew.judging.standing import weigh
-from factcrew.judging.substitution import Infer, firm_figures, read_figures
+from factcrew.judging.subjects import lacks_its_names, on_subject
+from factcrew.judging.substitution import firm_figures, read_cell, read_figures
+from factcrew.judging.tables import best_cells
 from factcrew.judging.wording import read_wording
-from factcrew.language.comparison import comparable
-from factcrew.language.figures import find_figures
-from factcrew.language.words import coverage
 from factcrew.runtime import Runtime
 from factcrew.schema import Ruling
 
-_FACTS_PER_ROW = 2
-_PREMISES_TRIED = 4
-_ORIGINS_TRIED = 2
-_FAR_LESS_RELEVANT = 8.0
-_LESS_RELEVANT = 4.0
+_GROUPS_TRIED = 2
+_FAR_BEHIND = 0.65
+_BEHIND = 0.3
+_NEAR = 0.7
+_WITHOUT_EVIDENCE = 0.7
 
 
 class LocalJudge:
@@ -34,20 +36,17 @@ class LocalJudge:
         return "local", self._entailment.identity, self._embedder.identity
 
     def rule(self, dossier: Dossier) -> Ruling:
-        @cache
-        def infer(premise: str, hypothesis: str) -> Inference:
-            self._runtime.count("entailment_pairs")
-            return self._entailment.infer(premise, hypothesis)
-
         claim = dossier.claim
-        usable = self._best_facts(claim, premises(claim, dossier.hits))
-        readings = self._by_figures(claim, usable, infer) or self._by_wording(claim, usable, infer)
+        probe = Probe(self._entailment, self._embedder, partial(self._runtime.count, "entailment_pairs"))
+        usable = self._premises(claim, dossier.hits)
+        readings = _by_figures(claim, usable, probe) if usable else []
+        readings, doubts = (readings, []) if readings else _by_wording(claim, usable, probe)
         if readings:
             return weigh(claim, readings)
-        nearest = usable[0].hit if usable and usable[0].hit.relevance > 0 else None
+        nearest = usable[0].hit if usable and usable[0].hit.score > _NEAR else None
         return Ruling(
             verdict="unverifiable",
-            confidence=0.6 if nearest else 0.8,
+            confidence=round(min((odds.unverifiable for odds in doubts), default=_WITHOUT_EVIDENCE), 2),
             action="HEDGE",
             reasoning="The sources touch on this but do not settle it."
             if nearest
@@ -55,63 +54,79 @@ class LocalJudge:
             evidence=[nearest.passage.cite(nearest.index, "context")] if nearest else [],
         )
 
-    def _best_facts(self, claim: DraftClaim, found: list[Premise]) -> list[Premise]:
-        """Of each row's facts, keeps those whose column the claim is most likely about."""
-        stated = [figure for figure in firm_figures(claim.wording) if figure.kind not in ("ratio", "share")]
-
-        @cache
-        def fit(premise: Premise) -> float:
-            if not (fact := premise.fact):
-                return 0.0
-            values = find_figures(fact.value)
-            words = fact.attribute if values else f"{fact.attribute} {fact.value}"
-            is_comparable = any(comparable(one, other) for one in stated for other in values)
-            similarity = self._embedder.similarities(claim.wording, [words or fact.value])[0]
-            return similarity + 0.3 * coverage(words, claim.wording) + 0.5 * is_comparable
-
-        kept = []
-        for hit in {id(premise.hit): premise.hit for premise in found}.values():
-            own = sorted((premise for premise in found if premise.hit is hit), key=fit, reverse=True)
-            kept += [premise for premise in own[:_FACTS_PER_ROW] if fit(premise) > fit(own[0]) - 0.15]
-        return kept
-
-    def _by_figures(self, claim: DraftClaim, usable: list[Premise], infer: Infer) -> list[Reading]:
-        if not firm_figures(claim.wording) or not usable:
-            return []
-        near = [
-            premise
-            for premise in usable
-            if premise.hit.relevance > usable[0].hit.relevance - _FAR_LESS_RELEVANT
-        ]
-        by_origin: dict[object, Reading] = {}
-        for premise in near[:_PREMISES_TRIED]:
-            earlier = by_origin.get(premise.origin)
-            if earlier and earlier.says == "supports":
-                continue
-            reading = read_figures(_hypothesis(claim, premise), premise, infer)
-            if reading and (not earlier or reading.says == "supports"):
-                by_origin[premise.origin] = reading
-        if not any(reading.says == "supports" for reading in by_origin.values()) and (
-            derived := read_derived(claim.wording, usable)
-        ):
-            return [derived]
-        return list(by_origin.values())
-
-    def _by_wording(self, claim: DraftClaim, usable: list[Premise], infer: Infer) -> list[Reading]:
-        by_origin: dict[object, list[Premise]] = {}
-        for premise in usable:
-            by_origin.setdefault(premise.origin, []).append(premise)
-        groups = [
-            group
-            for group in by_origin.values()
-            if group[0].hit.relevance > usable[0].hit.relevance - _LESS_RELEVANT
-        ]
-        readings = (
-            read_wording(_hypothesis(claim, group[0]), group, infer) for group in groups[:_ORIGINS_TRIED]
+    def _premises(self, claim: DraftClaim, hits: list[Hit]) -> list[Premise]:
+        """What is about the claim's own subject, best first."""
+        found = on_subject(
+            claim, [one for hit in hits if not hit.excerpt.cells for one in premises_of(hit, claim.wording)]
         )
-        return [reading for reading in readings if reading]
+        rows = sorted((hit for hit in hits if hit.excerpt.cells), key=_table)
+        for _, table in groupby(rows, _table):
+            found += best_cells(claim, list(table), self._embedder)
+        return sorted(found, key=lambda premise: (not premise.exact, -premise.hit.score))
 
 
-def _hypothesis(claim: DraftClaim, premise: Premise) -> str:
-    """The heading's scope helps where the premise speaks of it, and would only block entailment elsewhere."""
-    return claim.claim if claim.scope and coverage(claim.scope, premise.worded()) >= 0.5 else claim.wording
+def _table(hit: Hit) -> tuple[str, str, str]:
+    return hit.passage.source, hit.passage.context, hit.passage.excerpts[0].text
+
+
+def _by_figures(claim: DraftClaim, usable: list[Premise], probe: Probe) -> list[Reading]:
+    if not firm_figures(claim.wording):
+        return []
+    by_origin: dict[object, Reading] = {}
+    candidates = [
+        premise
+        for premise in usable
+        if (premise.exact or premise.hit.score > usable[0].hit.score - _FAR_BEHIND)
+        and not lacks_its_names(claim, premise)
+    ]
+    for premise in candidates:
+        earlier = by_origin.get(premise.origin)
+        if earlier and (earlier.says == "supports" or premise.hit.score < earlier.hits[0].score - 0.15):
+            continue
+        reading = read_cell(claim.wording, claim.cell[2], premise) if claim.cell and premise.exact else None
+        reading = reading or read_figures(hypothesis(claim, premise), premise, probe)
+        if reading and (not earlier or (reading.says == "supports" and reading.confidence > 0.9)):
+            by_origin[premise.origin] = reading
+    for premise in candidates if by_origin else ():
+        if premise.origin not in by_origin and (
+            reading := read_figures(hypothesis(claim, premise), premise, probe, expected=True)
+        ):
+            by_origin[premise.origin] = reading
+    readings = list(by_origin.values())
+    agreeing = [reading for reading in readings if reading.says == "supports"]
+    if not agreeing and not any(reading.says == "overstates" for reading in readings):
+        if derived := read_derived(claim.wording, usable):
+            return [derived]
+    if agreeing and len(agreeing) == len(readings):
+        # A newer source may do away with a figure rather than change it.
+        latest = max(reading.date or "9999" for reading in agreeing)
+        newer = [
+            one
+            for one in usable
+            if (one.hit.date or "") > latest and one.hit.similarity > 0.7 and not firm_figures(one.text)
+        ]
+        readings += _by_wording(claim, newer[:1], probe)[0]
+    return readings
+
+
+def groups_of(usable: list[Premise]) -> list[list[Premise]]:
+    """The premises that can be read together, the best groups only."""
+    groups: dict[object, list[Premise]] = {}
+    for premise in usable:
+        groups.setdefault((premise.origin, premise.context), []).append(premise)
+    return [group for group in groups.values() if group[0].hit.score > usable[0].hit.score - _BEHIND][
+        :_GROUPS_TRIED
+    ]
+
+
+def _by_wording(claim: DraftClaim, usable: list[Premise], probe: Probe) -> tuple[list[Reading], list[Odds]]:
+    by_origin: dict[object, Reading] = {}
+    doubts = []
+    for group in groups_of(usable):
+        if group[0].origin not in by_origin:
+            result = read_wording(claim, group, probe)
+            if isinstance(result, Odds):
+                doubts.append(result)
+            elif result.says != "supports" or not all(lacks_its_names(claim, premise) for premise in group):
+                by_origin[group[0].origin] = result
+    return list(by_origin.values()), doubts

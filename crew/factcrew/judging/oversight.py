@@ -2,11 +2,12 @@
 
 from factcrew.handoff import DraftClaim, Hit
 from factcrew.judging.derived import read_derived
-from factcrew.judging.premises import about_another, premises_of
+from factcrew.judging.premises import premises_of
+from factcrew.judging.subjects import about_another
 from factcrew.judging.readings import Reading
 from factcrew.judging.substitution import differing, firm_figures, pair_figures
 from factcrew.language.comparison import comparable, compare
-from factcrew.language.figures import find_figures
+from factcrew.language.figures import find_figures, without_figures
 from factcrew.language.words import coverage, pieces
 
 
@@ -60,19 +61,18 @@ def doubt_support(claim: DraftClaim, quoted: list[Hit]) -> Reading | str | None:
 def changes_nothing(old: str, new: str) -> bool:
     """Whether a correction only spells the same values another way."""
     before, after = find_figures(old), find_figures(new)
-    if not before or len(before) != len(after) or _words(old) != _words(new) or pieces(old) == pieces(new):
+    if (
+        not before
+        or len(before) != len(after)
+        or pieces(without_figures(old)) != pieces(without_figures(new))
+        or pieces(old) == pieces(new)
+    ):
         return False
     pairs = zip(before, after, strict=True)
     return all(
         comparable(one, other) and compare(one, other) == compare(other, one) == "same"
         for one, other in pairs
     )
-
-
-def _words(text: str) -> list[str]:
-    for figure in reversed(find_figures(text)):
-        text = text[: figure.start] + text[figure.end :]
-    return pieces(text)
 
 
 def is_sourced(old: str, new: str, quoted: list[Hit]) -> bool:

@@ -1,4 +1,4 @@
-"""Words the evidence for the entailment model, and sets aside what is about something else."""
+"""Words the evidence for the entailment model."""
 
 import re
 from collections.abc import Iterator
@@ -7,27 +7,42 @@ from dataclasses import dataclass, field
 from factcrew.handoff import DraftClaim, Hit
 from factcrew.language.comparison import comparable, compare
 from factcrew.language.figures import find_figures
-from factcrew.language.names import find_names, look_alike, parts_of, same_name
+from factcrew.language.grammar import main_clause_start
+from factcrew.language.names import find_names
 from factcrew.language.rows import Fact, row_facts
 from factcrew.language.words import coverage, terms
 
 _POINTS_BACK = re.compile(
     r"^(?:\(\w+\) )?(?:It|Its|He|She|His|Her|They|Their|Both|This|That|These|Those|Such)\b"
-    r"|^(?:[\w,]+ ){1,4}(?:this|it|they|he|she) (?!\w+ (?:terms|act|regulation))"
+    r"|^(?:[\w,]+ ){1,4}(?:this|it|they|he|she|both) | (?:it|them)\.$"
 )
-_CONTEXT_WORDS = 24
+_FILLER = re.compile(r" (?:also|currently|as well|too|today|actually|simply|itself)(?=\W)")
+_ASIDES = (
+    "as for",
+    "according to",
+    "of course",
+    "however",
+    "in fact",
+    "today",
+    "meanwhile",
+    "still",
+    "by then",
+    "also",
+)
+_CONTEXT_WORDS = 20
 _SHORT = 4
 
 
 @dataclass(frozen=True)
 class Premise:
-    """A sentence, or one fact of a row. `lead` is the sentence before it, where it leans on that."""
+    """A sentence, or one fact of a row. `lead` is an earlier sentence that it leans on."""
 
     hit: Hit = field(compare=False)
     text: str
     context: str
     lead: str = ""
     fact: Fact | None = None
+    exact: bool = False  # code has matched its row and column to the claim
 
     @property
     def origin(self) -> tuple[str, str, str | None]:
@@ -35,86 +50,60 @@ class Premise:
         passage = self.hit.passage
         return passage.source, (passage.headings or [""])[0] if passage.record else "", self.hit.date
 
-    def worded(self, text: str | None = None) -> str:
-        return (f"{self.context}: " if self.context else "") + f"{self.lead} {text or self.text}".lstrip()
+    def worded(self) -> str:
+        return (f"{self.context}: " if self.context else "") + f"{self.lead} {self.text}".lstrip()
 
 
-def premises(claim: DraftClaim, hits: list[Hit]) -> list[Premise]:
-    """Best first, as the hits are."""
-    found = [premise for hit in hits for premise in premises_of(hit) if not about_another(claim, premise)]
-    if claim.scope:
-        # "Student plan" must not be judged by a passage on the "Standard plan" if one on it exists.
-        shares = {premise: coverage(claim.scope, _with_headers(premise)) for premise in found}
-        found = [premise for premise in found if max(shares.values()) < 1 or shares[premise] in (0, 1)]
-    return found
-
-
-def _with_headers(premise: Premise) -> str:
-    return " ".join([premise.worded(), *(header for header, _ in premise.hit.excerpt.cells[:1])])
-
-
-def premises_of(hit: Hit) -> Iterator[Premise]:
+def premises_of(hit: Hit, claim: str = "") -> Iterator[Premise]:
     passage, excerpt = hit.passage, hit.excerpt
-    context = " ".join(passage.context.split()[-_CONTEXT_WORDS:])
+    context = " ".join(
+        ". ".join(filter(None, (passage.context, passage.term(hit.index)))).split()[-_CONTEXT_WORDS:]
+    )
     if facts := row_facts(excerpt.cells):
-        corner = excerpt.cells[0][0]
+        headers = [excerpt.cells[0][0], excerpt.cells[facts[0].column][0] * (not facts[0].attribute)]
         context = ". ".join(
-            filter(None, (context, corner if find_names(f"the {corner}") and " " in corner else ""))
+            filter(None, (context, *(text for text in headers if " " in text and find_names(text))))
         )
         yield from (Premise(hit, fact.statement(), context, fact=fact) for fact in facts)
-        return
-    before = passage.excerpts[hit.index - 1].text if hit.index else ""
-    leans = not excerpt.opens_block and (_POINTS_BACK.search(excerpt.text) or len(before.split()) <= _SHORT)
-    introductions = (
-        earlier.text for earlier in reversed(passage.excerpts[: hit.index]) if earlier.text.endswith(":")
-    )
-    is_fragment = excerpt.opens_block and len(excerpt.text.split()) < 12 and not excerpt.text.endswith(".")
-    yield Premise(
-        hit, excerpt.text, context, before if leans else next(introductions, "") if is_fragment else ""
-    )
+    else:
+        yield Premise(hit, excerpt.text, context, _lead(hit, claim))
 
 
-def about_another(claim: DraftClaim, premise: Premise) -> bool:
-    """Whether the premise concerns a look-alike of the claim's subject, or another row or year of a table."""
-    fact = premise.fact
-    if fact and any(
-        _other_figure(claim.wording, label) for label in (fact.when if fact.attribute else "", fact.owner)
+def _lead(hit: Hit, claim: str) -> str:
+    excerpt, earlier = hit.excerpt, [part.text for part in reversed(hit.passage.excerpts[: hit.index])]
+    if not earlier:
+        return ""
+    if not excerpt.opens_block and (_POINTS_BACK.search(excerpt.text) or len(earlier[0].split()) <= _SHORT):
+        return earlier[0]
+    if excerpt.opens_block and len(excerpt.text.split()) < 12 and not excerpt.text.endswith("."):
+        return next(
+            (text for text in earlier[:12] if text.endswith(":")),
+            "" if earlier[-1].endswith(".") or ":" not in excerpt.text else earlier[-1],
+        )
+    # A study gives its period once, and its results after.
+    dates = [figure for figure in find_figures(claim) if figure.kind == "date"]
+    if dates and not any(figure.kind == "date" for figure in find_figures(excerpt.text)):
+        found = find_figures(earlier[0])
+        if any(comparable(one, other) and compare(one, other) == "same" for one in dates for other in found):
+            return earlier[0]
+    return ""
+
+
+def hypothesis(claim: DraftClaim, premise: Premise) -> str:
+    """The claim as it is put to the model, which calls it unproven for any word that the premise lacks.
+
+    So the heading's scope and resolved names go in only where the premise has them; code has already made sure
+    that the premise is not about something else.
+    """
+    text, worded = claim.wording, premise.worded()
+    added = set(terms(text)) - set(terms(claim.written or text))
+    if added and not added.intersection(terms(worded)):
+        text = claim.written
+    if (
+        (start := main_clause_start(text))
+        and text.lower().startswith(_ASIDES)
+        and not find_figures(text[:start])
     ):
-        return True
-    passage = premise.hit.passage
-    own = f"the {fact.owner or fact.attribute}; {fact.value}" if fact else premise.text
-    levels = [
-        own,
-        premise.lead,
-        *(f"the {heading}" for heading in reversed([passage.title, *passage.headings])),
-    ]
-    stated = [name.parts for name in find_names(claim.claim)]
-    implied = [parts_of(claim.entity)] if claim.entity and not stated else []
-    for name in stated or implied:
-        for level in levels:
-            names = [found.parts for found in find_names(level)]
-            if any(same_name(name, found) for found in names):
-                break
-            rivals = [found for found in names if look_alike(name, found)]
-            if rivals and not any(same_name(rival, other) for rival in rivals for other in stated):
-                if not _is_the_point(claim, name, level is own):
-                    return True
-                break
-    return False
-
-
-def _is_the_point(claim: DraftClaim, name: tuple[str, ...], in_sentence: bool) -> bool:
-    """In "it needs Python 3.9" the name is what the claim asserts, so a look-alike of it is a rival value."""
-    names = find_names(claim.wording)
-    has_other_figure = any(figure.kind != "label" for figure in find_figures(claim.wording))
-    is_last = bool(names) and names[-1].parts == name and len(terms(claim.wording[: names[-1].start])) > 1
-    return in_sentence and is_last and len(names) > 1 and not has_other_figure
-
-
-def _other_figure(claim: str, label: str) -> bool:
-    """Whether a row's label has a figure, such as its year or term, where the claim has a different one."""
-    for found in find_figures(label):
-        alike = [stated for stated in find_figures(claim) if comparable(stated, found)]
-        if alike and all(compare(stated, found) == "differs" for stated in alike):
-            return True
-    return False
+        text = text[start].upper() + text[start + 1 :] if start < len(text) else text
+    text = _FILLER.sub("", text) if claim.written else text
+    return f"{claim.scope}: {text}" if claim.scope and coverage(claim.scope, worded) >= 0.5 else text

@@ -6,19 +6,17 @@ of the same attribute of the same subject, and a different value is a contradict
 """
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from factcrew.inference import Inference
 from factcrew.judging.premises import Premise
+from factcrew.judging.probe import Probe
 from factcrew.judging.readings import Edit, Reading
 from factcrew.language.comparison import Agreement, comparable, compare, restyle, value_as
 from factcrew.language.figures import Figure, find_figures
 from factcrew.language.grammar import is_past_tense
 from factcrew.language.names import find_names
 from factcrew.language.words import coverage, is_negated, terms
-
-Infer = Callable[[str, str], Inference]
 
 _LIMIT = re.compile(
     r"\b(?:min(?:imum)?|max(?:imum)?|limit|cap|must|shall|may|requir\w+|needs?|threshold|entitled)\b", re.I
@@ -34,7 +32,11 @@ _CHANGE = re.compile(
 )
 _SURE = 0.9
 _ENTAILED = 0.6
-_RIVALS_TRIED = 3
+_RIVALS_TRIED = 2
+_SAME_MATTER = 0.2
+_CLOSE = 0.5
+_CERTAIN = Inference(0.99, 0.01, 0.0)
+_UNKNOWN = Inference(0.0, 1.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -100,15 +102,17 @@ def aligned(statement: str, pairings: list[Pairing], swap: tuple[Pairing, Figure
     return statement
 
 
-def read_figures(statement: str, premise: Premise, infer: Infer) -> Reading | None:
-    """What the premise says of the claim's figures, or None if it does not speak of them."""
+def read_figures(statement: str, premise: Premise, probe: Probe, *, expected: bool = False) -> Reading | None:
+    """What the premise says of the claim's figures, or None if it does not speak of them.
+
+    With `expected`, another source has spoken of this very figure, so less is needed to believe that this one does.
+    """
     pairings = pair_figures(statement, premise.text, f"{premise.context} {premise.lead}")
-    unmatched = [pairing for pairing in pairings if not pairing.match]
     # A source may leave out the date of a figure that it gives; one that gives another date is about another time.
     required = [
-        pairing
-        for pairing in unmatched
-        if pairing.rivals or pairing.stated.kind != "date" or len(pairings) == 1
+        one
+        for one in pairings
+        if not one.match and (one.rivals or one.stated.kind != "date" or len(pairings) == 1)
     ]
     if len(required) > 1 or (required and not required[0].rivals):
         return None
@@ -116,31 +120,68 @@ def read_figures(statement: str, premise: Premise, infer: Infer) -> Reading | No
         pairing.match and pairing.match is not pairing.stated for pairing in pairings
     ):
         return None
-    if not required and (changed := _replaced(statement, premise, pairings)):
+    affinity = probe.affinity(statement, f"{premise.lead} {premise.text}")
+    if required and (affinity < _SAME_MATTER or _counts_another_thing(required[0])):
+        return None
+    if not required and affinity > _SAME_MATTER and (changed := _replaced(statement, premise, pairings)):
         return changed
 
     def entailment(swap: tuple[Pairing, Figure] | None = None) -> Inference:
         hypothesis = aligned(statement, pairings, swap)
-        return (
-            Inference(0.99, 0.01, 0.0)
-            if _restates(hypothesis, premise)
-            else infer(premise.worded(), hypothesis)
-        )
+        return _CERTAIN if _restates(hypothesis, premise) else probe.infer(premise.worded(), hypothesis)
 
-    stated = Inference(0.0, 1.0, 0.0) if required else entailment()
-    best: tuple[float, Pairing, Figure, Agreement] | None = None
-    if stated.entails < _SURE:
-        for pairing, rival, agreement in _swaps(statement, premise, required or pairings, pairings):
-            score = entailment((pairing, rival)).entails
-            if score > max(_ENTAILED, stated.entails + 0.25, best[0] if best else 0):
-                best = (score, pairing, rival, agreement)
-                if score >= _SURE:
-                    break
-    if best:
-        return differing(statement, premise, *best)
-    if stated.entails >= _ENTAILED or (not required and _same_point(statement, premise, pairings, stated)):
+    stated = _UNKNOWN if required else entailment()
+    tried = []
+    for pairing, rival, agreement in (
+        _swaps(statement, premise, required or pairings, pairings) if stated.entails < _SURE else ()
+    ):
+        tried.append((entailment((pairing, rival)), pairing, rival, agreement))
+        if tried[-1][0].entails >= _SURE:
+            break
+    if tried:
+        swapped, pairing, rival, agreement = max(
+            tried, key=lambda entry: entry[0].entails - entry[0].contradicts
+        )
+        if swapped.entails > max(_ENTAILED, stated.entails + 0.25):
+            return differing(statement, premise, swapped.entails, pairing, rival, agreement)
+        # Where the wording is too far off for entailment, the figure may still be all that the model objects to.
+        is_close = affinity > _CLOSE - 0.15 * expected and premise.hit.score > (0.6 if expected else 0.95)
+        if required and is_close and swapped.contradicts < 0.1 and entailment().contradicts > 0.9:
+            return differing(statement, premise, 0.2, pairing, rival, agreement)
+    if stated.entails >= _ENTAILED:
         return Reading("supports", 0.75 + 0.22 * stated.entails, (premise.hit,), _agreement(pairings))
+    is_tolerated = stated.contradicts < 0.2 or (expected and affinity > _CLOSE - 0.15)
+    if not required and is_tolerated and _same_point(statement, premise, pairings, affinity):
+        return Reading("supports", 0.78, (premise.hit,), _agreement(pairings))
     return None
+
+
+def read_cell(statement: str, value: str, premise: Premise) -> Reading | None:
+    """Compares a table's value with the cell that code has matched to it, if each is one figure."""
+    own, other = find_figures(value), find_figures(premise.fact.value if premise.fact else "")
+    at = statement.rfind(value)
+    if len(own) != 1 or len(other) != 1 or at < 0:
+        return None
+    stated, found = own[0], other[0]
+    if (stated.kind == "count") != (found.kind == "count") and "date" not in (stated.kind, found.kind):
+        found = replace(
+            found, kind=stated.kind, unit=stated.unit, per=stated.per
+        )  # One header names no unit.
+    if not comparable(stated, found):
+        return None
+    stated = replace(stated, start=stated.start + at, end=stated.end + at, opening=stated.opening + at)
+    agreement = compare(stated, found, limit=stated.bound.startswith("at"))
+    if agreement in ("same", "within"):
+        return Reading("supports", 0.96, (premise.hit,), _agreement([Pairing(stated, found, ())]))
+    return differing(statement, premise, 0.9, Pairing(stated, None, ()), found, agreement)
+
+
+def _counts_another_thing(pairing: Pairing) -> bool:
+    """A small number in words is often no figure to compare: "two men", "the three cargoes"."""
+    stated = pairing.stated
+    nouns = {rival.noun for rival, _ in pairing.rivals}
+    is_far = all(rival.value > 10 * stated.value for rival, _ in pairing.rivals)
+    return stated.kind == "count" and stated.number.isalpha() and stated.noun not in nouns and is_far
 
 
 def _swaps(
@@ -169,27 +210,23 @@ def _restates(hypothesis: str, premise: Premise) -> bool:
     )
 
 
-def _same_point(statement: str, premise: Premise, pairings: list[Pairing], inference: Inference) -> bool:
-    """A telling figure that agrees, in a passage on the same matter, outweighs wording that the model doubts."""
-    telling = any(
-        pairing.match
-        and (
-            pairing.stated.unit
-            or pairing.stated.date.day
-            or pairing.stated.kind in "$€£"
-            or pairing.stated.value > 20
-        )
-        for pairing in pairings
-        if pairing.stated.kind != "date" or pairing.stated.date.day
-    )
+def _same_point(statement: str, premise: Premise, pairings: list[Pairing], affinity: float) -> bool:
+    """A figure that agrees, in a passage on the same matter, outweighs wording that the model doubts.
+
+    The less likely the figure is to agree by chance, the less alike the wording need be.
+    """
+    is_telling = any(_is_telling(one.match) for one in pairings if one.match and one.match is not one.stated)
     names_agree = all(coverage(name.text, premise.worded()) > 0 for name in find_names(statement)[1:])
-    return (
-        telling
-        and names_agree
-        and inference.contradicts < 0.1
-        and premise.hit.relevance > 0
-        and premise.hit.similarity > 0.4
+    return names_agree and (
+        affinity > 0.1 and premise.hit.score > 0.4
+        if is_telling
+        else affinity > _CLOSE and premise.hit.score > 0.9
     )
+
+
+def _is_telling(figure: Figure) -> bool:
+    digits = f"{abs(figure.value):.6e}".partition("e")[0].rstrip("0.")
+    return bool(figure.date.day) if figure.kind == "date" else len(digits) > 2 or abs(figure.value) > 12
 
 
 def _replaced(statement: str, premise: Premise, pairings: list[Pairing]) -> Reading | None:
@@ -198,7 +235,7 @@ def _replaced(statement: str, premise: Premise, pairings: list[Pairing]) -> Read
         return None
     for pairing in pairings:
         old = pairing.match
-        if old and old.kind != "date" and len(pairing.rivals) == 1 and premise.hit.relevance > 0:
+        if old and old.kind != "date" and len(pairing.rivals) == 1:
             new = pairing.rivals[0][0]
             if _REPLACED.search(premise.text[: old.opening]) and not _REPLACED.search(
                 premise.text[: new.opening]

@@ -54,8 +54,8 @@ _MULTIPLES = {
 _BOUNDS: dict[Bound, str] = {
     "at most": "up to|at most|no (?:more|later|longer|greater) than|not more than|within|a maximum of|as (?:much|many) as",
     "at least": "at least|no (?:less|fewer) than|not less than|a minimum of",
-    "over": "(?:just |well )?(?:over|above)|(?:more|greater|longer|higher) than|in excess of|exceed(?:s|ing)?|upwards of",
-    "under": "(?:just |well )?(?:under|below)|(?:less|fewer|lower|shorter) than",
+    "over": "(?:just |well )?(?:over|above)|(?:more|greater|longer|higher|older) than|in excess of|exceed(?:s|ing)?|upwards of",
+    "under": "(?:just |well )?(?:under|below)|(?:less|fewer|lower|shorter|smaller|younger) than",
     "nearly": "nearly|almost|close to|just short of",
     "about": "about|around|roughly|approximately|approx\\.|some|circa|an estimated|~",
 }
@@ -74,7 +74,7 @@ _SCALE = "|".join(_SCALES)
 _FRACTION = rf"(?i:(?:(?:an?|{_ONES})[- ](?:third|quarter|fifth|sixth|eighth|tenth)s?|(?:a |one[- ])?half)\b)"
 _AMOUNT = re.compile(
     rf"""(?<![\w.])(?<![A-Za-z]-(?=\d))
-    (?P<sign>(?<![^\s(])[-−](?=[\d{units.CURRENCIES}]))?
+    (?P<sign>(?<![^\s(])[-−](?=[\d{units.CURRENCIES}])|minus\ (?=\d))?
     (?P<currency>(?:US|[AC])?[{units.CURRENCIES}]\ ?|(?:USD|EUR|GBP)\ ?)?
     (?P<number>
         (?P<fraction>(?-x:{_FRACTION}))(?P<of>(?:\ of)?\ an?(?=\ ))?
@@ -83,7 +83,7 @@ _AMOUNT = re.compile(
       | (?P<article>\b[Aa]n?(?=\ ))
     )
     (?P<scale>(?:[ -](?i:{_SCALE})\b)+|(?(currency)\ ?(?i:k|mn?|bn?|tn)|(?:k|bn))\b)?
-    (?:(?:[ -](?:(?:calendar|full|whole|more)\ )?)?(?P<unit>{units.PATTERN}))?
+    (?:(?:[ -](?:(?:calendar|working|business|full|whole|more)\ )?)?(?P<unit>{units.PATTERN})(?P<more>\ and\ a\ half)?)?
     (?![\w]|\.\d)""",
     re.VERBOSE,
 )
@@ -95,7 +95,7 @@ _RATIO = re.compile(
 )
 _TIMES = re.compile(r" times(?= (?:as|the|that|more|\w+er)\b)|-?fold\b|[x×](?!\w)")
 _SHARE = re.compile(
-    r"\b(?:(?P<all>(?:almost|nearly|virtually|practically) (?:all|every(?:one|body)?)"
+    r"\b(?:(?P<all>(?:almost|nearly|virtually|practically) (?:all|every(?:one|body)?|the (?:entire|whole))"
     r"|the (?:vast|overwhelming) majority)|(?<!the )(?<!at )most(?= of | [a-z]+s\b)|(?:the|a) majority)\b",
     re.I,
 )
@@ -136,6 +136,12 @@ def find_figures(text: str) -> tuple[Figure, ...]:
     return tuple(_with_bound(figure, text) for figure in _join_neighbours(found, text))
 
 
+def without_figures(text: str) -> str:
+    for figure in reversed(find_figures(text)):
+        text = text[: figure.opening] + text[figure.end :]
+    return text
+
+
 def _candidates(text: str) -> Iterator[Figure]:
     """Readings of the text's stretches, the more specific first."""
     for start, end, date in find_dates(text):
@@ -148,6 +154,8 @@ def _candidates(text: str) -> Iterator[Figure]:
         yield Figure(*match.span(), match[0], "share", 85.0 if match["all"] else 50.0, upper=100.0)
     for match in re.finditer(r"(?<![\w.])(\d{1,6}(?:\.\d{1,6})?)[x×](?!\w)", text):
         yield Figure(*match.span(), match[0], "ratio", float(match[1]), number=match[1])
+    for match in re.finditer(r"(?<![\w.])(\d{1,3})(?:st|nd|rd|th)\b", text):
+        yield Figure(*match.span(), match[0], "count", float(match[1]), step=1.0, number=match[1])
     for match in _PERIOD.finditer(text):
         yield Figure(*match.span(), match[0], "period", _DAYS[_PERIODS.get(match[1], match[2])])
     for match in _AMOUNT.finditer(text):
@@ -170,7 +178,7 @@ def _amount(match: re.Match[str], text: str) -> Figure | None:
     scale = 1.0
     for word in re.findall("[a-z]+", (match["scale"] or "").lower()):
         scale *= (_SCALES | _SHORT_SCALES)[word]
-    value = read[0] * scale * (-1 if match["sign"] else 1)
+    value = (read[0] + 0.5 * bool(match["more"])) * scale * (-1 if match["sign"] else 1)
     figure = Figure(
         *match.span(), match[0], "count", value, step=read[1] * scale, number=match["number"], scale=scale
     )

@@ -21,7 +21,7 @@ SUBJECT_PRONOUNS = wordset("i you he she it we they there")
 _TOKEN = re.compile(r"`[^`]+`|[$€£]?[^\W_]+(?:['’.,-][^\W_]+)*%?")
 _CONTRACTED = re.compile(r"(?:it|he|she|that|there|we|you|they|i)['’](?:s|re|ve|ll|d|m)|\w+n['’]t")
 _ADVERBS = wordset(
-    "also still now then never not only just first later already often always once please simply"
+    "alone itself also still now then never not only just first later already often always once please simply"
 )
 _OPENERS = PREPOSITIONS | CONJUNCTIONS | wordset("however today meanwhile still later then last once")
 
@@ -74,7 +74,7 @@ def finite_verb(clause: str) -> Verb | None:
                 if doubtful and _ends_phrase(clause, doubtful, token)
                 else Verb(*token.span(), word, True)
             )
-        if after or is_past(word):
+        if is_past(word) or re.search(r"\w", clause[token.end() :]):
             doubtful = doubtful or Verb(*token.span(), word, False)
     return doubtful
 

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from factcrew.language.figures import find_figures
+from factcrew.language.figures import find_figures, without_figures
 from factcrew.language.words import FUNCTION_WORDS, is_common, pieces, wordset
 
 ORGANISATION_WORDS = wordset(
     "agency association authority bank board bureau capital co college commission committee company corp "
-    "corporation council department electronics foundation group holdings inc industries institute insurance "
+    "corporation council credit finance department electronics foundation group holdings inc industries institute insurance "
     "labs limited llc ltd ministry motors mutual networks office partners plc press society software systems "
     "technologies trust union university works"
 )
@@ -56,7 +56,8 @@ def find_names(text: str) -> tuple[Name, ...]:
     runs: list[list[re.Match[str]]] = []
     for token in _TOKEN.finditer(text):
         word = token[0]
-        follows = bool(runs and _LINK.fullmatch(text, runs[-1][-1].end(), token.start()))
+        link = _LINK.fullmatch(text, runs[-1][-1].end(), token.start()) if runs else None
+        follows = bool(link and not (" of " in link[0] and runs[-1][-1][0].isupper()))
         is_capital = word[0].isupper() or (word[0].isalpha() and not word.islower() and word.isascii())
         is_small = word.lower() in FUNCTION_WORDS and not (word.isupper() and (follows or len(word) > 1))
         if token.start() in inside or word.lower() in _CALENDAR or is_small:
@@ -90,10 +91,26 @@ def look_alike(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
     if not shared:
         return any(_same_series(a, b) for a in one for b in other)
     if only_one and only_other:
+        if (
+            only_one[0][0] == only_other[0][0]
+            and 1 in (len(only_one[0]), len(only_other[0]))
+            and one[-1] == other[-1]
+        ):
+            return False  # An initial stands for the first name.
         # "Osmund IV" against "King Osmund of Verrany" adds to a name; a different word in one place changes it.
         after = [name[name.index(shared[-1]) + 1 :] for name in (one, other)]
         before = [name[: name.index(shared[0])] for name in (one, other)]
-        if any(words and _marks_edition(words[0]) for words in after) or all(before):
+        if (
+            len(shared) == 1
+            and any(0 < name.index(shared[0]) < len(name) - 1 for name in (one, other))
+            and all(before)
+        ):
+            return False
+        if (
+            any(words and _marks_edition(words[0]) for words in after)
+            or all(before)
+            or not any(after + before)
+        ):
             return True
         return all(after) and not any(words[-1] in ORGANISATION_WORDS for words in after)
     longer = one if only_one else other
@@ -101,6 +118,25 @@ def look_alike(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
     if len(shared) == 1 and not _marks_edition(shared[0]) and tail and tail[0] not in _EDITIONS:
         return False  # A brand alone stands for its product.
     return bool(tail) and _marks_edition(tail[0])
+
+
+def extends(longer: tuple[str, ...], name: tuple[str, ...]) -> bool:
+    """Whether one is the other with words after it, which may make it another thing: Vault and Vault Archive."""
+    has_tail = bool(name) and name[-1] in longer[:-1] and longer[-1] not in name
+    return (
+        has_tail and longer[-1] not in ORGANISATION_WORDS and (set(name) <= set(longer) or longer[0] in name)
+    )
+
+
+def without_names(text: str) -> str:
+    for name in reversed(find_names(text)):
+        text = text[: name.start] + re.sub("^['’]s", "", text[name.end :])
+    return text
+
+
+def bare(text: str) -> str:
+    """What a text is about once its names and figures are taken out."""
+    return " ".join(without_figures(without_names(text)).split())
 
 
 def _same_series(one: str, other: str) -> bool:

@@ -70,7 +70,11 @@ def row_facts(cells: Cells) -> tuple[Fact, ...]:
     label = ", ".join(filter(None, reversed(labels)))
     facts = []
     for column, (header, value) in enumerate(cells):
-        if column in keys or _BLANK.fullmatch(value):
+        if (
+            column in keys
+            or _BLANK.fullmatch(value)
+            or (len(cells) > 2 and effective_date(((header, value),)))
+        ):
             continue
         heading, value, year = _read_header(header, value.rstrip("."))
         if not label and not _is_figure(value):
@@ -104,7 +108,12 @@ def _is_key(cells: Cells, column: int) -> bool:
     is_text = (
         bool(re.search(r"[^\W\d]", value)) and not _is_figure(value) and value.lower() not in ("yes", "no")
     )
-    return is_text and bool(cells[0][0]) and cells[0][0].lower() not in _ATTRIBUTE_HEADERS
+    return (
+        is_text
+        and not (_is_figure(cells[0][1]) and not any(_date(cells[0][1])))
+        and bool(cells[0][0])
+        and cells[0][0].lower() not in _ATTRIBUTE_HEADERS
+    )
 
 
 def _read_header(header: str, value: str) -> tuple[str, str, str]:
@@ -116,30 +125,36 @@ def _read_header(header: str, value: str) -> tuple[str, str, str]:
     if year:
         words = words.replace(year[0], "")
     if _NUMBER.fullmatch(value):
-        note = re.search(r" ?[(\[]([^()\[\]]+)[)\]]$|,? in ([\w$€£% ]+)$|, ([\w$€£%]+)$", words)
-        if note and (
-            measured := _measured(value, re.findall(r"[$€£%]|[^\s$€£%,']+", note[note.lastindex or 1]))
-        ):
-            words, value = words[: note.start()], measured
-        else:
-            parts = words.split()
-            for at in range(max(0, len(parts) - 3), len(parts)):
-                if "per" not in parts[at - 1 : at] and (measured := _measured(value, parts[at:])):
-                    words, value = " ".join(parts[:at] or parts), measured
-                    break
+        words, value = _with_unit(words, value, is_identifier=" " not in header)
     return words, _spelled(value), (year[1] or year[2]) if year else ""
+
+
+def _with_unit(header: str, number: str, *, is_identifier: bool) -> tuple[str, str]:
+    """The header without its unit and the number with it: from a note, the last words, or the first word."""
+    note = re.search(r" ?[(\[]([^()\[\]]+)[)\]]$|,? in ([\w$€£% ]+)$|, ([\w$€£%]+)$", header)
+    if note and (
+        measured := _measured(number, re.findall(r"[$€£%]|[^\s$€£%,']+", note[note.lastindex or 1]))
+    ):
+        return header[: note.start()], measured
+    parts = header.split()
+    end = next(
+        (at for at, part in enumerate(parts) if at and part.lower() in ("per", "a", "each")), len(parts)
+    )
+    for start, stop in [*((at, end) for at in range(max(0, end - 3), end)), (0, 1)]:
+        unit = parts[start:stop]
+        # Outside a name like weight_g, a lone letter is more likely part of a product's name.
+        if unit and (is_identifier or len(unit[-1]) > 1 or not unit[-1].isalpha()):
+            if measured := _measured(number, unit):
+                return " ".join(parts if start == 0 else parts[:start] + parts[stop:]), measured
+    return header, number
 
 
 def _measured(number: str, words: list[str]) -> str | None:
     """The number with these words as its unit and scale, or None if they are something else."""
     words = [word for word in words if word.lower() not in ("in", "of")]
-    if words and units.lookup(" ".join(words)) and units.lookup(" ".join(words)).kind not in units.CURRENCIES:  # type: ignore[union-attr]
-        spelled = " ".join(words)
-        return (
-            f"{number}%"
-            if spelled.lower() in ("%", "percent", "pct")
-            else f"{number} {units.symbol(spelled)}"
-        )
+    spelled = " ".join(words)
+    if (whole := units.lookup(spelled)) and whole.kind not in units.CURRENCIES:
+        return f"{number}%" if whole.kind == "percent" else f"{number} {units.symbol(spelled)}"
     sign = scale = rest = ""
     for at, word in enumerate(words):
         unit = units.lookup(word)
@@ -168,9 +183,8 @@ def _with_kind(label: str, header: str) -> str:
 
 
 def _is_name(text: str) -> bool:
-    return any(
-        not (name.text.split()[-1].isupper() and name.text.split()[-1].isalpha()) for name in find_names(text)
-    )
+    """An abbreviation at the end, as in "Purchase APR", makes a term rather than a name."""
+    return any(not re.search(r"\b[A-Z]{2,}$", name.text) for name in find_names(text))
 
 
 def _is_figure(text: str) -> bool:

@@ -5,8 +5,10 @@ from pathlib import PurePath
 
 from factcrew.documents import Document, split_sentences
 from factcrew.language.dates import Date
-from factcrew.language.figures import find_figures
+from factcrew.language.figures import find_figures, without_figures
 from factcrew.language.grammar import finite_verb
+from factcrew.language.names import find_names
+from factcrew.language.words import terms
 
 _IN_FORCE = re.compile(
     r"\b(?:effective|in (?:force|effect)|takes? effect|with effect|valid from|applies from)\b", re.I
@@ -39,16 +41,33 @@ def source_date(document: Document) -> str | None:
     is_file = "://" not in document.name and document.format != "jsonl"
     named = _IN_FILE_NAME.search(PurePath(document.name).stem) if is_file else None
     from_name = Date(*(int(part or 0) for part in named.groups())).iso() if named else None
-    return max(filter(None, (from_name, heading_date(document.title))), key=len, default=None)
+    return max(filter(None, (from_name, heading_date(document.title, is_title=True))), key=len, default=None)
 
 
-def heading_date(heading: str) -> str | None:
-    """A date set apart in a heading, as in "2.3.0 (2026-06-03)". One in its running words is its subject."""
+def heading_date(heading: str, *, is_title: bool = False) -> str | None:
+    """A date set apart in a heading, as in "2.3.0 (2026-06-03)". One in a title's words is its subject."""
     for figure in reversed(find_figures(heading)):
         before = heading[: figure.start]
-        if figure.date.year and (re.search(r"(?:\(|[,:–—-] )$", before) or (figure.date.day and not before)):
+        if figure.date.year and (
+            re.search(r"(?:\(|[,:–—-] )$", before) or (figure.date.month and not is_title)
+        ):
             return figure.date.iso()
     return None
+
+
+def entry_date(block: str) -> str | None:
+    """The date that opens an entry of a log."""
+    first = next(iter(find_figures(block[:40])), None)
+    return first.date.iso() if first and first.start == 0 and first.date.day and first.date.year else None
+
+
+def is_dateline(sentence: str) -> bool:
+    """Whether a sentence only dates its source, and so says nothing about any claim."""
+    return (
+        len(terms(without_figures(sentence))) <= 3
+        and _dateline(sentence) is not None
+        and not find_names(sentence)
+    )
 
 
 def _dateline(sentence: str) -> Date | None:

@@ -4,7 +4,7 @@ from factcrew.handoff import DraftClaim, Hit
 from factcrew.inference import Embedder
 from factcrew.language.comparison import comparable
 from factcrew.language.figures import find_figures
-from factcrew.language.names import find_names
+from factcrew.language.names import bare
 from factcrew.language.words import coverage
 from factcrew.research.passages import in_words
 
@@ -17,7 +17,7 @@ def is_good(claim: DraftClaim, hits: list[Hit], embedder: Embedder) -> bool:
     stated = [
         figure for figure in find_figures(claim.wording) if figure.kind not in ("ratio", "share", "period")
     ]
-    asserted = _bare(claim.wording)
+    asserted = bare(claim.wording)
     for hit in hits[:3]:
         text = in_words(hit.excerpt)
         found = find_figures(text)
@@ -25,18 +25,7 @@ def is_good(claim: DraftClaim, hits: list[Hit], embedder: Embedder) -> bool:
         if hit.relevance > _RELEVANT and (has_figure or not stated):
             if (
                 coverage(asserted, text) >= 0.5
-                or embedder.similarities(asserted, [_bare(text)])[0] > _ALIKE - 0.1 * has_figure
+                or embedder.similarities(asserted, [bare(text)])[0] > _ALIKE - 0.1 * has_figure
             ):
                 return True
     return False
-
-
-def _bare(text: str) -> str:
-    """The text without its names and figures."""
-    spans = [(part.start, part.end) for part in find_names(text)] + [
-        (one.start, one.end) for one in find_figures(text)
-    ]
-    kept = "".join(
-        character for at, character in enumerate(text) if not any(start <= at < end for start, end in spans)
-    )
-    return " ".join(kept.split())

@@ -32,7 +32,7 @@ class Library:
         """Retrieves by the claim and `query`, or by `query` alone, and grades against the claim."""
         if claim.given is not None:
             return self._ranker.rank(claim, [(passage, 1.0) for passage in given_passages(claim.given)])
-        words = query if alone else f"{claim.claim} {query or claim.query}"
+        words = query if alone else f"{claim.claim} {query or claim.query} {' '.join(claim.subjects[:2])}"
         return self._ranker.rank(
             claim, self._index.search(words, PASSAGES, self.copies_of(draft)), query=query
         )

@@ -46,4 +46,4 @@ class LocalResearcher:
 def merged(hits: list[Hit], more: list[Hit]) -> list[Hit]:
     """The best of both, each excerpt once."""
     distinct = {(hit.passage.source, hit.passage.context, hit.excerpt.text): hit for hit in [*more, *hits]}
-    return sorted(distinct.values(), key=lambda hit: (-hit.relevance, hit.passage.source))[:_HITS]
+    return sorted(distinct.values(), key=lambda hit: (-hit.score, hit.passage.source))[:_HITS]

@@ -6,7 +6,7 @@ from itertools import groupby
 from factcrew.documents import Block, Document, read_text, split_sentences
 from factcrew.handoff import Excerpt, Passage
 from factcrew.language.rows import effective_date, row_text
-from factcrew.research.dating import heading_date, source_date
+from factcrew.research.dating import entry_date, heading_date, is_dateline, source_date
 
 _WORDS = 400
 _ROWS = 30
@@ -15,7 +15,14 @@ _LONGEST_EXCERPT = 1000
 
 def passages_of(document: Document) -> Iterator[Passage]:
     date = source_date(document)
-    blocks = (block for block in document.blocks if block.kind != "heading")
+    datelines = [
+        block for block in document.blocks[:4] if block.kind == "paragraph" and is_dateline(block.text)
+    ]
+    blocks = (
+        block
+        for block in document.blocks
+        if block.kind != "heading" and not any(block is one for one in datelines)
+    )
     for (record, headings, table), group in groupby(
         blocks, lambda block: (block.record, block.headings, block.table)
     ):
@@ -42,6 +49,7 @@ def given_passages(texts: list[str]) -> list[Passage]:
 
 def _excerpts(document: Document, block: Block) -> Iterator[Excerpt]:
     cells = tuple((cell.header, cell.text) for cell in block.cells)
+    logged = entry_date(block.text) if block.text[:1].isdigit() else None
     for start, end in [(0, len(block.text))] if cells else _stretches(block):
         span = document.span(block, start, end)
         yield Excerpt(
@@ -50,7 +58,7 @@ def _excerpts(document: Document, block: Block) -> Iterator[Excerpt]:
             line=None if "://" in document.name else span.line,
             page=span.page,
             cells=cells,
-            date=effective_date(cells),
+            date=effective_date(cells) if cells else logged,
             opens_block=start == 0,
         )
 

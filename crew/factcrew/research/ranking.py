@@ -11,12 +11,15 @@ from factcrew.handoff import DraftClaim, Hit, Passage
 from factcrew.inference import Embedder, Reranker
 from factcrew.language.comparison import comparable, compare
 from factcrew.language.figures import find_figures
+from factcrew.language.names import without_names
 from factcrew.language.words import coverage, terms
 from factcrew.research.passages import in_words
 
 _WORDS_EMBEDDED = 700
 _RERANKED = 6
-_IRRELEVANT = -8.0
+_FAR_BEHIND = 0.5
+_PROMISING = 0.4
+_IRRELEVANT = 0.2
 _CONTEXT_WORDS = 24
 
 
@@ -36,46 +39,72 @@ class Ranker:
         query: str = "",
     ) -> list[Hit]:
         """`found` holds passages with search scores. Up to `words` of them, chosen by the claim and `query`, are read."""
-        wording = claim.claim if coverage(claim.entity, claim.claim) else f"{claim.entity}: {claim.claim}"
-        places = _by_words(f"{wording} {query}", found, words)
-        texts = [(_context(passage), in_words(passage.excerpts[index])) for passage, index, _ in places]
+        about = " ".join([claim.claim, query, *claim.subjects[:2]])
+        places = _by_words(about, found, words)
+        texts = [
+            (_context(passage, index), in_words(passage.excerpts[index])) for passage, index, _ in places
+        ]
+        # A heading's scope helps where a source uses its words, and only misleads elsewhere.
+        is_scoped = claim.scope and any(coverage(claim.scope, " ".join(text)) == 1 for text in texts)
+        wording = claim.claim if is_scoped else claim.wording
         overlaps = [round(overlap, 2) for _, _, overlap in places]
-        models = (self._embedder.identity, self._reranker.identity)
-        key = digest("ranking", code_version(), models, wording, claim.wording, texts, overlaps)
+        key = digest(
+            "ranking",
+            code_version(),
+            self._embedder.identity,
+            self._reranker.identity,
+            wording,
+            texts,
+            overlaps,
+        )
         if not (graded := self._cache.get(key)):
-            graded = json.dumps(self._grade(claim, wording, texts, overlaps))
+            graded = json.dumps(self._grade(wording, texts, overlaps) if texts else [])
             self._cache.put(key, graded)
         return [
-            Hit(passage=places[at][0], index=places[at][1], relevance=relevance, similarity=similarity)
-            for relevance, similarity, at in json.loads(graded)
-            if relevance > _IRRELEVANT
+            Hit(
+                passage=places[at][0],
+                index=places[at][1],
+                score=score,
+                relevance=relevance,
+                similarity=similarity,
+            )
+            for score, relevance, similarity, at in json.loads(graded)
+            if score > _IRRELEVANT
         ]
 
     def _grade(
-        self, claim: DraftClaim, wording: str, texts: list[tuple[str, str]], overlaps: list[float]
-    ) -> list[tuple[float, float, int]]:
-        similarities = (
-            self._embedder.similarities(claim.wording, [text for _, text in texts]) if texts else []
-        )
+        self, wording: str, texts: list[tuple[str, str]], overlaps: list[float]
+    ) -> list[tuple[float, float, float, int]]:
+        sentences = [text for _, text in texts]
+        similarities = self._embedder.similarities(wording, sentences)
+        # The passage with the right name, where the claim has a wrong one, resembles the claim without it.
+        unnamed = without_names(wording)
+        blind = self._embedder.similarities(unnamed, sentences) if len(terms(unnamed)) > 1 else similarities
         promise = [
-            similarity + 0.4 * overlap + _figure_bonus(claim.wording, text)
-            for similarity, overlap, (_, text) in zip(similarities, overlaps, texts, strict=True)
+            max(similarity, other) + 0.3 * overlap + _figure_bonus(wording, text)
+            for similarity, other, overlap, text in zip(similarities, blind, overlaps, sentences, strict=True)
         ]
-        best = sorted(range(len(texts)), key=lambda at: -promise[at])[:_RERANKED]
-        graded = [
-            (
-                round(self._reranker.relevance(wording, ": ".join(filter(None, texts[at]))), 2),
-                round(similarities[at], 3),
-                at,
+        order = sorted(range(len(texts)), key=lambda at: -promise[at])
+        best = [
+            at for at in order[:_RERANKED] if promise[at] > min(_PROMISING, promise[order[0]] - _FAR_BEHIND)
+        ]
+        graded = []
+        for at in dict.fromkeys([*best, max(order, key=lambda at: blind[at])]):
+            relevance = self._reranker.relevance(wording, ": ".join(filter(None, texts[at])))
+            similarity = max(similarities[at], blind[at])
+            graded.append(
+                (
+                    round(promise[at] + 0.03 * max(relevance, -7), 3),
+                    round(relevance, 2),
+                    round(similarity, 3),
+                    at,
+                )
             )
-            for at in best
-            if promise[at] > promise[best[0]] - 0.5
-        ]
         return sorted(graded, reverse=True)
 
 
-def _context(passage: Passage) -> str:
-    return " ".join(passage.context.split()[-_CONTEXT_WORDS:])
+def _context(passage: Passage, index: int) -> str:
+    return " ".join(f"{passage.context} {passage.term(index)}".split()[-_CONTEXT_WORDS:])
 
 
 def _by_words(
@@ -119,5 +148,5 @@ def _figure_bonus(claim: str, text: str) -> float:
         if comparable(stated, found)
     ]
     if any(compare(*pair) == "same" for pair in pairs):
-        return 0.15
-    return 0.08 if any(stated.kind != "count" for stated, _ in pairs) else 0.0
+        return 0.25
+    return 0.15 if any(stated.kind != "count" for stated, _ in pairs) else 0.0

@@ -1,0 +1,57 @@
+"""Turns the entailment model's scores, and how well the evidence fits the claim, into calibrated chances.
+
+The model alone finds contradiction in a fifth of the passages that merely share a claim's subject.
+benchmarks/train_odds.py fits the weights.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+WEIGHTS = Path(__file__).with_name("odds.npz")
+TO_SUPPORT = 0.55
+TO_CONTRADICT = 0.6
+LEAST_ENTAILMENT = -3.0
+
+
+class Signals(NamedTuple):
+    entails: float  # log odds against "neutral"
+    contradicts: float
+    relevance: float
+    similarity: float
+    affinity: float
+    coverage: float
+    length: float
+    names_found: float
+    name_missing: float
+    figure_agrees: float
+    figure_differs: float
+    figure_missing: float
+    negation_differs: float
+
+    def features(self) -> list[float]:
+        scaled = self._replace(
+            entails=self.entails / 3, contradicts=self.contradicts / 3, relevance=self.relevance / 5
+        )
+        sure = [max(scaled.entails, 0), max(scaled.contradicts, 0)]
+        return [*scaled, *sure, *(side * fit for side in sure for fit in (self.affinity, self.coverage))]
+
+
+class Odds(NamedTuple):
+    supported: float
+    contradicted: float
+    unverifiable: float
+
+
+@cache
+def _weights() -> NDArray[np.float64]:
+    with np.load(WEIGHTS) as stored:
+        return np.array(stored["weights"])
+
+
+def estimate(signals: Signals) -> Odds:
+    chances = np.exp(_weights() @ [*signals.features(), 1.0])
+    return Odds(*map(float, chances / chances.sum()))

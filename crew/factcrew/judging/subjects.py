@@ -1,0 +1,102 @@
+"""Sets aside evidence about something else: a look-alike product or person, or another plan."""
+
+from factcrew.handoff import DraftClaim
+from factcrew.judging.premises import Premise
+from factcrew.language.figures import find_figures
+from factcrew.language.names import extends, find_names, look_alike, parts_of, same_name
+from factcrew.language.words import coverage, terms
+
+Parts = tuple[str, ...]
+
+
+def on_subject(claim: DraftClaim, premises: list[Premise]) -> list[Premise]:
+    # Where a source has a heading or row for X itself, "X Something" is another thing.
+    labelled = {
+        name for premise in premises for level in _levels(premise)[not premise.fact :] for name in level
+    }
+    kept = [premise for premise in premises if not about_another(claim, premise, labelled)]
+    if claim.scope:
+        # "Student plan" must not be judged by a passage on the "Standard plan" if one on it exists.
+        shares = {premise: coverage(claim.scope, _with_header(premise)) for premise in kept}
+        kept = [premise for premise in kept if max(shares.values()) < 1 or shares[premise] in (0, 1)]
+    return kept
+
+
+def _with_header(premise: Premise) -> str:
+    return " ".join([premise.worded(), *(header for header, _ in premise.hit.excerpt.cells[:1])])
+
+
+def _levels(premise: Premise) -> list[list[Parts]]:
+    """The names in the premise itself, then in what surrounds it, nearest first."""
+    fact, passage = premise.fact, premise.hit.passage
+    own = f"{fact.owner or fact.attribute}; {fact.value}" if fact else premise.text
+    around = (passage.term(premise.hit.index), *reversed([passage.title, *passage.headings]))
+    texts = [own, premise.lead, *around]
+    # With "the" in front, a name that is also an ordinary word is seen even where it opens the sentence.
+    return [
+        list(dict.fromkeys(name.parts for name in find_names(text) + find_names(f"the {text}")))
+        for text in texts
+    ]
+
+
+def about_another(claim: DraftClaim, premise: Premise, labelled: set[Parts] | None = None) -> bool:
+    """Whether the nearest mention of a name like the claim's subject is of a look-alike."""
+    stated = [name.parts for name in find_names(claim.claim)]
+    implied = [
+        name
+        for name in map(parts_of, claim.subjects)
+        # A short form in the claim, "the Regulation", stands for the draft's full name.
+        if not any(look_alike(name, own) or extends(own, name) or set(name) <= set(own) for own in stated)
+    ]
+    levels = _levels(premise)
+    for name in stated + implied:
+        is_known = any(set(known) <= set(name) and known[-1] == name[-1] for known in labelled or () if known)
+        for depth, level in enumerate(levels):
+            rivals = [
+                found for found in level if look_alike(name, found) or (is_known and extends(found, name))
+            ]
+            if any(same_name(name, found) and found not in rivals for found in level):
+                break
+            if rivals and not any(set(rival) <= set(other) for rival in rivals for other in stated):
+                if name in implied and depth == 0 and not _shares_its_core(name, rivals):
+                    continue
+                if depth or not _is_the_point(claim, name):
+                    return True
+                break
+    return False
+
+
+def _shares_its_core(name: Parts, rivals: list[Parts]) -> bool:
+    """A sentence may well name another bank or tunnel in passing; a sibling edition is what misleads."""
+    return any(rival[0] in name or name[-1] in rival[:-1] or len(rival) == 1 for rival in rivals)
+
+
+def _is_the_point(claim: DraftClaim, name: Parts) -> bool:
+    """In "X needs Python 3.9" the name is what the claim asserts, so a look-alike of it is a rival value."""
+    names = find_names(claim.wording)
+    has_other_figure = any(figure.kind != "label" for figure in find_figures(claim.wording))
+    is_last = bool(names) and names[-1].parts == name and len(terms(claim.wording[: names[-1].start])) > 1
+    return is_last and not has_other_figure
+
+
+def lacks_its_names(claim: DraftClaim, premise: Premise) -> bool:
+    """Whether the premise has none of a name that the claim gives, while speaking of other names."""
+    leading = {word for subject in claim.subjects for word in parts_of(subject)}
+    text = claim.written or claim.wording
+    whole = " ".join(
+        [
+            premise.worded(),
+            *(part.text for part in premise.hit.passage.excerpts[: premise.hit.index] if not part.cells),
+        ]
+    )
+    missing = [
+        name
+        for name in find_names(text)
+        if not coverage(name.text, whole) and not leading.intersection(name.parts)
+    ]
+    others = [
+        name
+        for name in find_names(premise.text)
+        if not coverage(name.text, claim.wording) and not leading.intersection(name.parts)
+    ]
+    return any(len(name.parts) > 1 for name in missing) and any(len(name.parts) > 1 for name in others)
