@@ -6,7 +6,7 @@ local_models:
   reranker: cross-encoder/ms-marco-MiniLM-L6-v2
 
 chat:
-  parallel: 8  # requests at once
+  parallel: 16  # requests at once; lower it for a server of your own
   timeout_seconds: 120
   requests_per_minute: 3000
 

@@ -6,15 +6,43 @@ from typing import TYPE_CHECKING, Any
 from factcrew.errors import FactcrewError
 
 if TYPE_CHECKING:
-    from factcrew.agents.api import FactCheckCrew, check, check_text
-    from factcrew.schema import Event, Finding, Report
+    from factcrew.agents.api import FactCheckCrew, acheck, acheck_text, check, check_text, revise, revise_text
+    from factcrew.agents.gates import FactCheckTool, fact_check_guardrail
+    from factcrew.research.plugins import EvidenceSource
+    from factcrew.schema import Event, Finding, Report, Revision
 
-__all__ = ["Event", "FactCheckCrew", "FactcrewError", "Finding", "Report", "check", "check_text"]
+__all__ = [
+    "Event",
+    "EvidenceSource",
+    "FactCheckCrew",
+    "FactCheckTool",
+    "FactcrewError",
+    "Finding",
+    "Report",
+    "Revision",
+    "acheck",
+    "acheck_text",
+    "check",
+    "check_text",
+    "fact_check_guardrail",
+    "revise",
+    "revise_text",
+]
 
 # Imported on first use, so that the command line answers --help at once.
 _MODULES = {
-    "factcrew.agents.api": ("FactCheckCrew", "check", "check_text"),
-    "factcrew.schema": ("Event", "Finding", "Report"),
+    "factcrew.agents.api": (
+        "FactCheckCrew",
+        "acheck",
+        "acheck_text",
+        "check",
+        "check_text",
+        "revise",
+        "revise_text",
+    ),
+    "factcrew.agents.gates": ("FactCheckTool", "fact_check_guardrail"),
+    "factcrew.research.plugins": ("EvidenceSource",),
+    "factcrew.schema": ("Event", "Finding", "Report", "Revision"),
 }
 
 

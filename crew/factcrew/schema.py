@@ -56,6 +56,13 @@ class Brief(BaseModel):
     entities: list[str] = []
 
 
+class Chapter(BaseModel):
+    """A part of a long draft, with the brief that its claims were researched under."""
+
+    title: str
+    brief: Brief
+
+
 class Claim(BaseModel):
     """One checkable statement, worded to stand alone."""
 
@@ -94,6 +101,10 @@ class Ruling(BaseModel):
 class Finding(Ruling, Claim):
     """A claim with its verdict."""
 
+    accepted: bool = Field(
+        default=False, description="A baseline file lists it, so it does not fail the run."
+    )
+
     @property
     def flagged(self) -> bool:
         return self.verdict in FLAGGED
@@ -104,6 +115,7 @@ class DocumentReport(BaseModel):
 
     path: str
     brief: Brief = Brief()
+    chapters: list[Chapter] = []
     warnings: list[str] = []
     findings: list[Finding] = []
     error: str | None = Field(default=None, description="Why the draft, or a part of it, could not be read.")
@@ -111,7 +123,7 @@ class DocumentReport(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def outcome(self) -> Outcome:
-        if any(finding.flagged for finding in self.findings):
+        if any(finding.flagged and not finding.accepted for finding in self.findings):
             return "revise"
         if (
             self.findings
@@ -133,6 +145,12 @@ class Usage(BaseModel):
     pages_read: int = 0
     seconds: float = 0.0
 
+    @classmethod
+    def total(cls, usages: "list[Usage]") -> "Usage":
+        return cls(
+            **{name: round(sum(getattr(usage, name) for usage in usages), 2) for name in cls.model_fields}
+        )
+
 
 class Report(BaseModel):
     """The result of a check."""
@@ -145,15 +163,43 @@ class Report(BaseModel):
     def findings(self) -> list[Finding]:
         return [finding for document in self.documents for finding in document.findings]
 
+    @property
+    def outcome(self) -> Outcome:
+        """The worst of the documents' outcomes."""
+        outcomes = {document.outcome for document in self.documents}
+        return "revise" if "revise" in outcomes else "pass" if outcomes == {"pass"} else "review"
+
     def counts(self) -> dict[Verdict, int]:
         """How many findings have each verdict that occurs, worst first."""
         counted = Counter(finding.verdict for finding in self.findings)
         return {verdict: counted[verdict] for verdict in WORST_FIRST if counted[verdict]}
 
 
+class LeftFix(BaseModel):
+    finding: Finding
+    reason: str
+
+
+class Revision(BaseModel):
+    """What `revise` did. `report` is the check of the revised text."""
+
+    text: str
+    diff: str
+    rounds: int
+    applied: list[Finding]
+    left: list[LeftFix]
+    report: Report
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def outcome(self) -> Outcome:
+        return self.report.outcome
+
+
 class DocumentClaims(BaseModel):
     path: str
     brief: Brief = Brief()
+    chapters: list[Chapter] = []
     warnings: list[str] = []
     findings: list[Claim] = []
     error: str | None = None
@@ -177,3 +223,6 @@ class Event(BaseModel):
     finding: Finding | None = None
     done: int = Field(default=0, description="Claims of this document that this step has finished.")
     total: int = Field(default=0, description="Claims of this document that are known so far.")
+    share: float = Field(
+        default=0.0, description="The part of this document's text that is judged, from 0 to 1."
+    )

@@ -44,7 +44,13 @@ class AgentSpec(Section):
     max_tokens: PositiveInt | None = None
 
 
+class Named(Section):
+    name: Text
+    args: dict[str, Any] = {}
+
+
 class ResearcherSpec(AgentSpec):
+    tools: list[Text | Named] = []
     max_iter: NonNegativeInt
 
 
@@ -130,6 +136,7 @@ class Settings(Section):
     web: WebSettings
     limits: Limits
     tries: PositiveInt
+    evidence_sources: list[Text | Named] = []
 
 
 @dataclass(frozen=True)
@@ -137,11 +144,13 @@ class Config:
     agents: Agents
     tasks: Tasks
     settings: Settings
+    folder: Path
 
 
 @dataclass(frozen=True)
 class Options:
     sources: tuple[str, ...] = ()
+    evidence_sources: tuple[Any, ...] = ()  # objects with the EvidenceSource protocol
     config_dir: Path | None = None
     model: str | None = None
     web: bool | None = None

@@ -1,7 +1,8 @@
 """The calls that Python programs make."""
 
+import asyncio
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
@@ -9,16 +10,18 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from factcrew.agents.config import load_config
 from factcrew.agents.engine import Engine
 from factcrew.agents.jobs import Input, Job
+from factcrew.agents.revision import MIN_CONFIDENCE, ROUNDS, revise_bytes, revise_file
 from factcrew.agents.run import Run
 from factcrew.documents import read_document, read_text
 from factcrew.environment import load_dotenv
 from factcrew.errors import InputError
+from factcrew.research.plugins import EvidenceSource
 from factcrew.runtime import OnEvent
-from factcrew.schema import Report
+from factcrew.schema import Report, Revision
 from factcrew.settings import Limits, Options
 
 if TYPE_CHECKING:
-    from crewai import Crew
+    from crewai import Crew, Task
 
     from factcrew.agents.crew import Assignment
 
@@ -28,7 +31,7 @@ PathLike = str | os.PathLike[str]
 class Keywords(TypedDict, total=False):
     """The keyword arguments that every entry point takes."""
 
-    sources: PathLike | Iterable[PathLike]
+    sources: PathLike | EvidenceSource | Iterable[PathLike | EvidenceSource]
     config_dir: PathLike | None
     model: str | None
     web: bool | None
@@ -43,9 +46,10 @@ class Keywords(TypedDict, total=False):
 def _options(keywords: Keywords) -> Options:
     if unknown := keywords.keys() - Keywords.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    folder = keywords.get("config_dir")
+    folder, sources = keywords.get("config_dir"), _sources(keywords)
     return Options(
-        sources=tuple(os.fspath(path) for path in _several(keywords.get("sources") or ())),
+        sources=tuple(os.fspath(source) for source in sources if isinstance(source, str | os.PathLike)),
+        evidence_sources=tuple(source for source in sources if isinstance(source, EvidenceSource)),
         config_dir=Path(folder) if folder else None,
         cache=keywords.get("cache", True),
         as_of=keywords.get("as_of"),
@@ -59,12 +63,31 @@ def _options(keywords: Keywords) -> Options:
     )
 
 
+def _sources(keywords: Keywords) -> list[PathLike | EvidenceSource]:
+    given = keywords.get("sources") or ()
+    sources = [given] if isinstance(given, str | os.PathLike | EvidenceSource) else list(given)
+    for source in sources:
+        if not isinstance(source, str | os.PathLike | EvidenceSource):
+            raise TypeError(
+                f"{source!r} is no source; give a path, a URL, or an object with a name and a search method"
+            )
+    return sources
+
+
+def validate(keywords: Keywords) -> Keywords:
+    """For what checks later and more than once: raises now what is wrong with the keywords or the YAML."""
+    keywords = {**keywords, "sources": _sources(keywords)}
+    load_dotenv()
+    load_config(_options(keywords).config_dir)
+    return keywords
+
+
 def _several(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
-def file_input(path: PathLike) -> Input:
-    return Input(os.fspath(path), read_document(Path(path), name=os.fspath(path)), Path(path))
+def file_input(path: PathLike, pages: Collection[int] | None = None) -> Input:
+    return Input(os.fspath(path), read_document(Path(path), name=os.fspath(path), pages=pages), Path(path))
 
 
 def text_input(text: str) -> Input:
@@ -72,7 +95,11 @@ def text_input(text: str) -> Input:
     return Input(document.name, document)
 
 
-def _check(inputs: list[Input], keywords: Keywords) -> Report:
+def _file_inputs(document: PathLike | Iterable[PathLike], pages: Collection[int] | None) -> list[Input]:
+    return [file_input(path, pages) for path in _several(document)]
+
+
+def check_inputs(inputs: list[Input], keywords: Keywords) -> Report:
     run = Run(_options(keywords), keywords.get("on_event"))
     report = run.check(inputs)
     if run.interrupted:
@@ -80,22 +107,82 @@ def _check(inputs: list[Input], keywords: Keywords) -> Report:
     return report
 
 
-def check(document: PathLike | Iterable[PathLike], **keywords: Unpack[Keywords]) -> Report:
+def check(
+    document: PathLike | Iterable[PathLike],
+    *,
+    pages: Collection[int] | None = None,
+    **keywords: Unpack[Keywords],
+) -> Report:
     """Checks a draft, or several. Raises `FactcrewError` for bad input or settings."""
-    return _check([file_input(path) for path in _several(document)], keywords)
+    return check_inputs(_file_inputs(document, pages), keywords)
 
 
 def check_text(text: str, **keywords: Unpack[Keywords]) -> Report:
     """Checks Markdown or plain text. Raises `FactcrewError` for bad input or settings."""
-    return _check([text_input(text)], keywords)
+    return check_inputs([text_input(text)], keywords)
+
+
+async def acheck(
+    document: PathLike | Iterable[PathLike],
+    *,
+    pages: Collection[int] | None = None,
+    **keywords: Unpack[Keywords],
+) -> Report:
+    """`check` without blocking the event loop. Cancelling it stops the run."""
+    return await _acheck(lambda: _file_inputs(document, pages), keywords)
+
+
+async def acheck_text(text: str, **keywords: Unpack[Keywords]) -> Report:
+    """`check_text` without blocking the event loop. Cancelling it stops the run."""
+    return await _acheck(lambda: [text_input(text)], keywords)
+
+
+async def _acheck(read: Callable[[], list[Input]], keywords: Keywords) -> Report:
+    run = Run(_options(keywords), keywords.get("on_event"))
+    try:
+        return await asyncio.to_thread(run.check, await asyncio.to_thread(read))
+    except asyncio.CancelledError:
+        run.stop("the check was cancelled")
+        raise
+
+
+def revise(
+    document: PathLike,
+    *,
+    output: PathLike | None = None,
+    rounds: int = ROUNDS,
+    min_confidence: float = MIN_CONFIDENCE,
+    **keywords: Unpack[Keywords],
+) -> Revision:
+    """Writes a corrected copy to `output`, by default NAME.revised.EXT. The draft itself is never changed."""
+    return revise_file(
+        file_input(document),
+        Path(output) if output else None,
+        lambda given: check_inputs([given], keywords),
+        rounds=rounds,
+        min_confidence=min_confidence,
+    )
+
+
+def revise_text(
+    text: str, *, rounds: int = ROUNDS, min_confidence: float = MIN_CONFIDENCE, **keywords: Unpack[Keywords]
+) -> Revision:
+    """Corrects Markdown or plain text. The result's `text` is the corrected copy."""
+    _, revision = revise_bytes(
+        text.encode(),
+        text_input(text),
+        lambda given: check_inputs([given], keywords),
+        rounds=rounds,
+        min_confidence=min_confidence,
+    )
+    return revision
 
 
 class FactCheckCrew:
     """Builds the crew itself, for those who want to kick it off or look inside."""
 
     def __init__(self, **keywords: Unpack[Keywords]) -> None:
-        load_dotenv()
-        self._options = _options(keywords)
+        self._options = _options(validate(keywords))
         self._on_event = keywords.get("on_event")
         self._config = load_config(self._options.config_dir)
 
@@ -105,6 +192,12 @@ class FactCheckCrew:
 
         return build_crew(build_tasks(self._config, self._assign))
 
+    def tasks(self, after: "Task") -> "list[Task]":
+        """The three tasks, to follow `after` in another sequential crew and check its output."""
+        from factcrew.agents.crew import build_tasks
+
+        return build_tasks(self._config, self._assign, after)
+
     def _assign(self, inputs: dict[str, Any], text: str | None) -> "Assignment":
         from factcrew.agents.crew import Assignment
 
@@ -112,8 +205,9 @@ class FactCheckCrew:
             raise InputError(
                 'kickoff needs one draft: give inputs={"document": path} or inputs={"text": "..."}'
             )
-        text = inputs.get("text") if text is None else text
+        is_written_by_agent, text = text is not None, inputs.get("text") if text is None else text
         given = file_input(inputs["document"]) if text is None else text_input(text)
+        given.heeds_markers = not is_written_by_agent
         engine = Engine(self._options, self._on_event)
         try:
             engine.load()

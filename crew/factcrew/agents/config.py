@@ -14,7 +14,7 @@ from pydantic_core import ErrorDetails
 from factcrew.documents import decode
 from factcrew.environment import packaged
 from factcrew.errors import ConfigError
-from factcrew.settings import Agents, Config, Settings, Tasks
+from factcrew.settings import Agents, Config, Named, Settings, Tasks
 
 FILES = ("agents.yaml", "tasks.yaml", "settings.yaml")
 # Keys that a user's file must have itself. Any other that it leaves out takes the packaged value, which is
@@ -30,6 +30,7 @@ def load_config(folder: Path | None = None) -> Config:
         folder /= "config"
     has_settings = (folder / FILES[2]).exists()
     return Config(
+        folder=folder,
         agents=_load(folder / FILES[0], Agents),
         tasks=_load(folder / FILES[1], Tasks),
         settings=_load((folder if has_settings else packaged("config")) / FILES[2], Settings),
@@ -125,7 +126,7 @@ def _explain(detail: ErrorDetails, model: Any) -> str:
     where = f" in {parents[-1]}" if parents else ""
     if detail["type"] == "extra_forbidden":
         for parent in parents:
-            model = model.model_fields[parent].annotation
+            model = Named if "Named" in parents else model.model_fields[parent].annotation
         known = list(model.model_fields)
         close = difflib.get_close_matches(key, known, 1)
         remedy = f'did you mean "{close[0]}"?' if close else f"remove it, or use one of {', '.join(known)}"

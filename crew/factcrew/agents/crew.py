@@ -1,16 +1,22 @@
 """The CrewAI crew: three agents and three sequential tasks, built from the YAML."""
 
 import asyncio
+import contextvars
+import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 
 from crewai import Agent, BaseLLM, Crew, Process, Task
+from crewai.events.event_listener import EventListener
+from crewai.events.utils.console_formatter import set_suppress_console_output
 from pydantic import BaseModel, PrivateAttr
 
 from factcrew.agents.jobs import Job
 from factcrew.handoff import ClaimList, Research
 from factcrew.schema import Report
 from factcrew.settings import AgentSpec, Config, TaskSpec
+
+_building = threading.Lock()
 
 
 class Assignment(NamedTuple):
@@ -112,7 +118,7 @@ def _research(agent: StageAgent, task: Task) -> BaseModel:
 def _judge(agent: StageAgent, task: Task) -> BaseModel:
     research: _Research = _handed(task)
     try:
-        return research._assignment.job.judge(research)
+        return research._assignment.job.judge(research, research._assignment.section)
     finally:
         research._assignment.done()
 
@@ -147,4 +153,23 @@ def build_tasks(config: Config, assign: Assign, after: Task | None = None) -> li
 
 def build_crew(tasks: list[Task]) -> Crew:
     agents = [task.agent for task in tasks if task.agent]
-    return PrivateCrew(name="factcrew", agents=agents, tasks=tasks, process=Process.sequential, tracing=False)
+    # Making a crew sets the verbosity of every crew in the process, so the host's is put back.
+    with _building:
+        listener = EventListener()
+        before = getattr(listener, "verbose", False), listener.formatter.verbose
+        crew = PrivateCrew(
+            name="factcrew", agents=agents, tasks=tasks, process=Process.sequential, tracing=False
+        )
+        if before[0]:
+            listener.verbose, listener.formatter.verbose = before
+    return crew
+
+
+def kick_off_quietly(crew: Crew) -> Any:
+    """Prints nothing, even beside a verbose crew of the host's."""
+
+    def kick_off() -> Any:
+        set_suppress_console_output(True)
+        return crew.kickoff()
+
+    return contextvars.Context().run(kick_off)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from factcrew.agents.config import load_config
 from factcrew.agents.endpoints import Endpoint, choose
+from factcrew.agents.plugins import label, make_source, make_tool
 from factcrew.cache import Cache
 from factcrew.chat import Voice
 from factcrew.environment import load_dotenv
@@ -28,6 +29,7 @@ from factcrew.research.index import SourceIndex
 from factcrew.research.library import Library
 from factcrew.research.local import LocalResearcher
 from factcrew.research.online import Online
+from factcrew.research.plugins import Plugins
 from factcrew.research.ranking import Ranker
 from factcrew.runtime import OnEvent, Runtime
 from factcrew.schema import Event, Step
@@ -66,9 +68,15 @@ class Engine:
             step: choose(options.model, agent.llm) for step, (agent, _) in self._roles.items() if needed[step]
         }
         self._endpoints = {step: endpoint for step, endpoint in chosen.items() if endpoint}
-        wants_web = has_search_key() or not options.sources if options.web is None else options.web
+        self.all_chat = len(self._endpoints) == sum(needed.values())
+        named = [*config.settings.evidence_sources, *config.agents.evidence_search_researcher.tools]
+        self._added = [*map(label, named), *(source.name for source in options.evidence_sources)] * needed[
+            "research"
+        ]
+        has_sources = bool(options.sources or self._added)
+        wants_web = has_search_key() or not has_sources if options.web is None else options.web
         self._uses_web = needed["research"] and wants_web
-        if needed["research"] and not wants_web and not options.sources:
+        if needed["research"] and not wants_web and not has_sources:
             raise ConfigError("nothing to check against; name trusted files with --sources, or allow --web")
         settings = config.settings
         parallel = settings.chat.parallel if self._endpoints or self._uses_web else CORES + 1
@@ -93,9 +101,11 @@ class Engine:
             parts.append(
                 f"Queries made from claims go to {', '.join(self._web.services)}; cited and found pages are fetched."
             )
+        if self._added:
+            parts.append(f"Queries made from claims go to {', '.join(self._added)}.")
         return (
             " ".join(parts)
-            if models or self._uses_web
+            if models or len(parts) > 1
             else "The text stays on this machine: local models, no web."
         )
 
@@ -126,13 +136,26 @@ class Engine:
         online = (
             Online(self._web, self._ranker, self.runtime, web.pages_per_claim) if self._uses_web else None
         )
-        local = LocalResearcher(self.library, online, self._suffices, self.runtime)
+        config = self.config
+        sources = [
+            *self.options.evidence_sources,
+            *(make_source(one, config.folder) for one in config.settings.evidence_sources),
+        ]
+        tools = [make_tool(one, config.folder) for one in config.agents.evidence_search_researcher.tools]
+        for tool in tools if "research" not in self._endpoints else ():
+            if not tool.takes_query:
+                self.runtime.warn(f"{tool.name} takes more than a query, so only a chat model can use it")
+        searchable = [tool for tool in tools if tool.takes_query]
+        plugins = Plugins(sources, searchable, self._ranker, self.runtime)
+        local = LocalResearcher(self.library, plugins, online, self._suffices, self.runtime)
         if "research" not in self._endpoints:
             return local
         from factcrew.agents.tool_round import tool_round
 
         voice, model = self._voice("research")
-        with_tools = partial(tool_round, voice, model, self.config.agents.evidence_search_researcher.max_iter)
+        with_tools = partial(
+            tool_round, voice, model, self.config.agents.evidence_search_researcher.max_iter, tools
+        )
         return ChatResearcher(voice, local, with_tools, self.cache, self.runtime, web.cache_hours)
 
     @cached_property
@@ -173,7 +196,7 @@ class Engine:
                 self.runtime,
                 tries=settings.tries,
                 per_minute=chat.requests_per_minute,
-                at_once=chat.parallel,
+                at_once=min(chat.parallel, 2) if endpoint.provider == "ollama" else chat.parallel,
             ),
         )
         model = CrewModel(endpoint, agent, service, self.runtime, chat.timeout_seconds)

@@ -2,17 +2,20 @@
 
 import threading
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from factcrew.agents.engine import Engine
 from factcrew.documents import Document
+from factcrew.errors import InputError
 from factcrew.extraction.describing import describe
 from factcrew.extraction.draft import SECTION_SENTENCES, Draft
 from factcrew.handoff import ClaimList, Dossier, DraftClaim, Research
+from factcrew.language.english import foreign_language
 from factcrew.research.copies import Fingerprint
 from factcrew.runtime import cause
-from factcrew.schema import Brief, DocumentReport, Event, Finding, Report, Status, Step
+from factcrew.schema import Brief, Chapter, DocumentReport, Event, Finding, Report, Status, Step
 
 NO_CLAIMS = "no claim was found: the text has no statement that evidence could settle"
 
@@ -25,55 +28,104 @@ class Input:
     document: Document | None = None
     path: Path | None = None
     claims: list[DraftClaim] = field(default_factory=list)
+    heeds_markers: bool = True
+    fingerprint: Fingerprint | None = None  # of the text that is no evidence, if not this one
 
 
 class Job:
-    """Each step is safe to call for several sections at once, and turns a failure into unchecked claims."""
+    """Each step is safe to call for several sections at once, and turns a failure into unchecked claims.
+
+    A section is a range of the draft's sentences, counted through its chapters, or of the ready-made claims.
+    """
 
     def __init__(self, engine: Engine, given: Input) -> None:
         self.engine = engine
         self.name = given.name
         self._claims = given.claims
-        self._draft = given.document and Draft(given.document)
-        self._fingerprint = Fingerprint.of(given.document, given.path) if given.document else Fingerprint()
+        document = given.document
+        self._chapters = Draft.chapters(document, heed_markers=given.heeds_markers) if document else []
+        self._fingerprint = given.fingerprint or (
+            Fingerprint.of(document, given.path) if document else Fingerprint()
+        )
         self._warnings: list[str] = []
-        self._brief: Brief | None = None
+        self._briefs: dict[Draft, Brief] = {}
         self._briefing = threading.Lock()
         self._done: Counter[Step] = Counter()
+        self._share = 0.0
         self._lock = threading.RLock()
-        unread = given.document.unread_pages if given.document else []
+        self.whole = range(sum(len(chapter.sentences) for chapter in self._chapters) or len(self._claims))
+        unread = document.unread_pages if document else []
         self._error = (
             f"{self.name}: {len(unread)} of its pages could not be read and are not checked"
             if unread
             else None
         )
-        for warning in given.document.warnings if given.document else ():
+        for warning in document.warnings if document else ():
             self._warn(warning)
+        if skipped := sum(chapter.skipped for chapter in self._chapters):
+            self._warn(
+                f"{self.name}: {skipped} of its sentences are marked `factcrew off` and are not checked"
+            )
+        self._refusal = self._check_language()
 
-    @property
-    def whole(self) -> range:
-        return range(len(self._draft.sentences if self._draft else self._claims))
+    def _check_language(self) -> str | None:
+        """Why no claim can be checked, if the text is not English and a local model would have to read it."""
+        sentences = [
+            sentence.text
+            for chapter in self._chapters
+            for sentence in chapter.sentences
+            if not sentence.block.cells
+        ]
+        texts = sentences or [claim.claim for claim in self._claims]
+        if not (language := foreign_language(" ".join(texts[:: len(texts) // 200 + 1]))):
+            return None
+        problem = (
+            f'the text is not English (it looks like "{language}"), and the local models read only English'
+        )
+        if self.engine.all_chat:
+            self._warn(f"{self.name}: {problem}; they rank the passages, so some evidence may be missed")
+            return None
+        self._warn(f"{self.name}: {problem}; name a chat model with --model")
+        return problem
 
     def sections(self) -> list[range]:
-        if self._draft:
-            return self._draft.sections
-        return [self.whole[start : start + SECTION_SENTENCES] for start in self.whole[::SECTION_SENTENCES]]
+        if not self._chapters:
+            return [
+                self.whole[start : start + SECTION_SENTENCES] for start in self.whole[::SECTION_SENTENCES]
+            ]
+        found = [
+            self.whole[one.first + part.start : one.first + part.stop]
+            for one in self._chapters
+            for part in one.sections
+        ]
+        return [section for section in found if section] or [self.whole]
 
-    def brief(self) -> Brief:
+    def _parts(self, section: range) -> Iterator[tuple[Draft, range]]:
+        """The section's sentences by chapter, in each chapter's own numbering."""
+        for chapter in self._chapters:
+            part = range(
+                max(0, section.start - chapter.first),
+                min(len(chapter.sentences), section.stop - chapter.first),
+            )
+            if part:
+                yield chapter, part
+
+    def _brief(self, chapter: Draft) -> Brief:
         with self._briefing:
-            if self._brief is None:
-                self._brief = self.engine.extractor.brief(self._draft) if self._draft else Brief()
-            return self._brief
+            if chapter not in self._briefs:
+                self._briefs[chapter] = self.engine.extractor.brief(chapter)
+            return self._briefs[chapter]
 
     def extract(self, section: range) -> ClaimList:
         self._emit("extract", "started")
         brief = Brief()
         try:
-            brief = self.brief()
-            if self._draft:
-                claims = self.engine.extractor.claims(self._draft, brief, section)
-            else:
-                claims = [describe(claim, brief) for claim in self._claims[section.start : section.stop]]
+            if self._refusal:
+                raise InputError(self._refusal)
+            claims = [describe(claim, brief) for claim in self._claims[section.start : section.stop]]
+            for chapter, part in self._parts(section):
+                brief = self._brief(chapter)
+                claims += self.engine.extractor.claims(chapter, brief, part)
         except Exception as error:
             claims = [claim.model_copy(update={"failure": cause(error)}) for claim in self._unread(section)]
         self._emit("extract", "finished", len(claims))
@@ -87,11 +139,10 @@ class Job:
         return Report(documents=[self.report(findings)])
 
     def _unread(self, section: range) -> list[DraftClaim]:
-        if not self._draft:
-            return self._claims[section.start : section.stop]
-        sentences = self._draft.sentences[section.start : section.stop]
-        return [
-            self._draft.place(sentence, 0, len(sentence.text), 0, sentence.text) for sentence in sentences
+        return self._claims[section.start : section.stop] + [
+            chapter.place(sentence, 0, len(sentence.text), 0, sentence.text)
+            for chapter, part in self._parts(section)
+            for sentence in chapter.sentences[part.start : part.stop]
         ]
 
     def research(self, extracted: ClaimList) -> Research:
@@ -105,7 +156,7 @@ class Job:
         self._emit("research", "finished", len(dossiers))
         return Research(path=self.name, brief=extracted.brief, dossiers=dossiers)
 
-    def judge(self, research: Research) -> Report:
+    def judge(self, research: Research, section: range) -> Report:
         def rule(dossier: Dossier) -> Finding:
             finding = self.engine.bench.finding(dossier)
             self._emit("judge", "finding", 1, finding=finding)
@@ -113,17 +164,32 @@ class Job:
 
         self._emit("judge", "started")
         findings = self.engine.runtime.map(rule, research.dossiers)
+        with self._lock:
+            self._share += len(section) / len(self.whole) if self.whole else 1
         self._emit("judge", "finished")
         return Report(documents=[self.report(findings)], usage=self.engine.runtime.usage())
 
     def warnings(self, *, has_claims: bool) -> list[str]:
         return [*self.engine.runtime.warnings, *self._warnings, *([] if has_claims else [NO_CLAIMS])]
 
+    def outline(self) -> tuple[Brief, list[Chapter]]:
+        """The brief of the whole, and of each chapter if there are several."""
+        briefs = [
+            Chapter(title=one.title, brief=self._briefs[one]) for one in self._chapters if one in self._briefs
+        ]
+        if len(self._chapters) < 2:
+            return briefs[0].brief if briefs else Brief(), []
+        names = Counter(name for chapter in briefs for name in chapter.brief.entities)
+        topic = self._chapters[0].document.title or self._chapters[0].title
+        return Brief(topic=topic, entities=[name for name, _ in names.most_common(8)]), briefs
+
     def report(self, findings: list[Finding]) -> DocumentReport:
+        brief, chapters = self.outline()
         warnings = self.warnings(has_claims=bool(findings))
         return DocumentReport(
             path=self.name,
-            brief=self._brief or Brief(),
+            brief=brief,
+            chapters=chapters,
             warnings=warnings,
             findings=findings,
             error=self._error,
@@ -142,5 +208,13 @@ class Job:
             self._done[step] += finished
             done, total = self._done[step], len(self._claims) or self._done["extract"]
             self.engine.runtime.emit(
-                Event(step=step, status=status, document=self.name, finding=finding, done=done, total=total)
+                Event(
+                    step=step,
+                    status=status,
+                    document=self.name,
+                    finding=finding,
+                    done=done,
+                    total=total,
+                    share=min(1.0, round(self._share, 4)),
+                )
             )

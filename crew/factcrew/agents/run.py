@@ -24,19 +24,26 @@ class Run:
 
     def check(self, inputs: Sequence[Input]) -> Report:
         documents = [
-            job.report([finding for part in parts for finding in part.findings])
+            job.report([finding for part in parts for finding in part])
             for job, parts in self._outputs(inputs, extract_only=False)
         ]
         return Report(documents=documents, usage=self._engine.runtime.usage())
 
+    def stop(self, reason: str) -> None:
+        """From another thread: leaves the rest of a check that has begun unchecked."""
+        if hasattr(self, "_engine"):
+            self._engine.runtime.stop(reason)
+
     def extract(self, inputs: Sequence[Input]) -> ClaimsReport:
         documents = []
         for job, parts in self._outputs(inputs, extract_only=True):
-            claims = [claim for part in parts for claim in part.claims]
+            claims = [claim for part in parts for claim in part]
+            brief, chapters = job.outline()
             documents.append(
                 DocumentClaims(
                     path=job.name,
-                    brief=parts[0].brief,
+                    brief=brief,
+                    chapters=chapters,
                     warnings=job.warnings(has_claims=bool(claims)),
                     findings=[claim.public() for claim in claims],
                     error=next((claim.failure for claim in claims if claim.failure), None),
@@ -45,7 +52,7 @@ class Run:
         return ClaimsReport(documents=documents, usage=self._engine.runtime.usage())
 
     def _outputs(self, inputs: Sequence[Input], *, extract_only: bool) -> list[tuple[Job, list[Any]]]:
-        """Each document's job, with the crew's last output for each of its sections."""
+        """Each document's job, with the claims or findings of each of its sections."""
         self._engine = engine = Engine(
             self._options,
             self._on_event,
@@ -85,10 +92,10 @@ class Run:
             wait(futures)
 
     def _kick_off(self, job: Job, section: range, extract_only: bool) -> Any:
-        from factcrew.agents.crew import Assignment, build_crew, build_tasks
+        from factcrew.agents.crew import Assignment, build_crew, build_tasks, kick_off_quietly
 
         if not extract_only and (reason := self._engine.runtime.stopped):
-            return job.abandon(section, reason)
+            return job.abandon(section, reason).findings
         tasks = build_tasks(self._engine.config, lambda inputs, text: Assignment(job, section))
-        output: Any = build_crew(tasks[:1] if extract_only else tasks).kickoff()
-        return output.pydantic
+        output = kick_off_quietly(build_crew(tasks[:1] if extract_only else tasks))
+        return output.pydantic.claims if extract_only else output.pydantic.findings

@@ -10,6 +10,7 @@ from crewai.tools import BaseTool
 from pydantic import BaseModel, PrivateAttr
 
 from factcrew.agents.llm import CrewModel
+from factcrew.agents.plugins import ToolSource
 from factcrew.chat import Voice, fill
 from factcrew.errors import FactcrewError
 from factcrew.research.notebook import Notebook
@@ -31,6 +32,16 @@ class _NotebookTool(BaseTool):
 
     def _run(self, query: str = "", url: str = "") -> str:
         return self._use(query or url)
+
+
+class _AddedTool(BaseTool):
+    """One of the user's tools, with what it returns kept as evidence."""
+
+    _source: ToolSource = PrivateAttr()
+    _notebook: Notebook = PrivateAttr()
+
+    def _run(self, **arguments: Any) -> str:
+        return self._notebook.consult(self._source, lambda: self._source.call(**arguments))
 
 
 class _Metered(BaseLLM):
@@ -56,7 +67,12 @@ class _Metered(BaseLLM):
 
 
 def tool_round(
-    voice: Voice, model: CrewModel, steps: int, notebook: Notebook, slots: Mapping[str, object]
+    voice: Voice,
+    model: CrewModel,
+    steps: int,
+    added: list[ToolSource],
+    notebook: Notebook,
+    slots: Mapping[str, object],
 ) -> None:
     if not steps:
         return
@@ -71,6 +87,13 @@ def tool_round(
         )
         tool._use = use
         tools.append(tool)
+
+    for source in added:
+        wrapped = _AddedTool(
+            name=source.tool.name, description=source.tool.description, args_schema=source.tool.args_schema
+        )
+        wrapped._source, wrapped._notebook = source, notebook
+        tools.append(wrapped)
 
     def work() -> None:
         set_suppress_console_output(True)

@@ -14,8 +14,10 @@ def run(argv: Sequence[str] | None) -> int:
     """Runs a command and gives its exit status. With None, runs what `crewai run` stands for."""
     arguments = None if argv is None else parse(argv)
     try:
-        from factcrew.cli import commands
+        from factcrew.cli import commands, project
 
+        if arguments and "sources" in arguments:
+            project.apply_defaults(arguments)
         status: int = getattr(commands, arguments.command)(arguments) if arguments else commands.crewai_run()
         sys.stdout.flush()
         return status

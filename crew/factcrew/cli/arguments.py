@@ -1,17 +1,19 @@
 """The commands and their options."""
 
 import argparse
+import re
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 from typing import Any
 
-from factcrew.reports import FORMATS, SUFFIXES
+from factcrew.reports import CLAIM_FORMATS, FORMATS, SUFFIXES
 
 COMMANDS = {
     "check": "check the claims of one or more drafts",
     "extract": "list a draft's claims without checking them",
     "verify": "check a ready-made list of claims",
+    "revise": "write a copy of a draft with the safe fixes applied",
     "eval": "score the crew on labelled claims or case folders",
     "init": "write editable copies of the YAML files",
 }
@@ -32,8 +34,10 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     if "format" in arguments and not arguments.format:
         output = arguments.output
         arguments.format = SUFFIXES.get(output.suffix.lower()) if output and output.suffix else "text"
-        if not arguments.format:
-            parser.error(f"{output}: no format has this suffix; use {', '.join(SUFFIXES)}, or add --format")
+        if arguments.format not in (CLAIM_FORMATS if arguments.command == "extract" else FORMATS):
+            parser.error(
+                f"{output}: no format of this command has that suffix; use .txt, .md or .json, or add --format"
+            )
     return arguments
 
 
@@ -57,8 +61,20 @@ def _parser() -> argparse.ArgumentParser:
     )
     for name in ("check", "extract", "verify"):
         _add_crew_options(commands[name])
-        _add_report_options(commands[name])
+        _add_report_options(commands[name], CLAIM_FORMATS if name == "extract" else FORMATS)
         commands[name].epilog = _EXITS
+    for name in ("check", "extract"):
+        commands[name].add_argument(
+            "--pages", type=_pages, metavar="PAGES", help="only these PDF pages, as in 1-56,60"
+        )
+    for name in ("check", "verify"):
+        commands[name].add_argument(
+            "--baseline", type=Path, metavar="FILE", help="findings that are accepted and do not fail the run"
+        )
+        commands[name].add_argument(
+            "--update-baseline", action="store_true", help="accept this run's findings into that file"
+        )
+    _add_revise_options(commands["revise"])
     add = commands["eval"].add_argument
     add("data", nargs="+", type=Path, metavar="DATA", help="a file of labelled claims, or folders of cases")
     add("--limit", type=_count, metavar="N", help="only the first N labelled claims")
@@ -98,13 +114,33 @@ def _add_crew_options(command: argparse.ArgumentParser) -> None:
     add("-q", "--quiet", action="store_true", help="show no progress")
 
 
-def _add_report_options(command: argparse.ArgumentParser) -> None:
+def _add_revise_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("-f", "--format", choices=FORMATS, help="default: by the suffix of --output, else text")
+    add(
+        "document",
+        metavar="DOC",
+        help="a Markdown, text, HTML or reStructuredText draft; it is never changed",
+    )
+    add("-o", "--output", type=Path, metavar="FILE", help="where the copy goes (default: NAME.revised.EXT)")
+    add("--rounds", type=_count, default=3, metavar="N", help="how often to fix and check again (default: 3)")
+    add(
+        "--min-confidence",
+        type=_share,
+        default=0.8,
+        metavar="P",
+        help="leave less sure fixes for a person (default: 0.8)",
+    )
+    add("--strict", action=argparse.BooleanOptionalAction, help="also exit 1 for an unverifiable claim")
+    _add_crew_options(command)
+
+
+def _add_report_options(command: argparse.ArgumentParser, formats: Sequence[str]) -> None:
+    add = command.add_argument
+    add("-f", "--format", choices=formats, help="default: by the suffix of --output, else text")
     add("-o", "--output", type=Path, metavar="FILE", help="write the report to this file")
     add(
         "--strict",
-        action="store_true",
+        action=argparse.BooleanOptionalAction,
         help="also exit 1 for an unverifiable claim, or a draft without claims",
     )
 
@@ -113,6 +149,24 @@ def _count(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"{text} is not a whole number of 0 or more")
     return int(text)
+
+
+def _share(text: str) -> float:
+    if not re.fullmatch(r"0?\.\d+|[01](\.0*)?", text):
+        raise argparse.ArgumentTypeError(f"{text} is not a number from 0 to 1")
+    return float(text)
+
+
+def _pages(text: str) -> set[int]:
+    pages: set[int] = set()
+    for part in text.split(","):
+        match = re.fullmatch(r"\s*([1-9]\d{0,4})(?:\s*[-–]\s*([1-9]\d{0,4}))?\s*", part)
+        if not match or int(match[1]) > int(match[2] or match[1]):
+            raise argparse.ArgumentTypeError(
+                f"{text} is not a list of pages; count from 1 and write it like 1-56,60"
+            )
+        pages.update(range(int(match[1]), int(match[2] or match[1]) + 1))
+    return pages
 
 
 def _day(text: str) -> date:

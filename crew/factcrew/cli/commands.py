@@ -10,37 +10,59 @@ from typing import TypeVar
 from factcrew.agents.api import file_input
 from factcrew.agents.config import copy_config
 from factcrew.agents.jobs import Input
+from factcrew.agents.revision import default_output, revise_file
 from factcrew.agents.run import Run
+from factcrew.baseline import Baseline
 from factcrew.cli.arguments import parse
 from factcrew.cli.evaluate import evaluate
 from factcrew.cli.output import check_destination, deliver, render
 from factcrew.cli.progress import ProgressDisplay
+from factcrew.cli.project import apply_defaults
 from factcrew.documents import read_bytes
 from factcrew.environment import load_dotenv, packaged
 from factcrew.errors import InputError
 from factcrew.extraction.claim_lists import read_claims
-from factcrew.reports.common import summary
-from factcrew.schema import ClaimsReport, DocumentClaims, DocumentReport, Report
+from factcrew.reports.common import one_line, summary
+from factcrew.reports.text import write_revision
+from factcrew.schema import FLAGGED, ClaimsReport, DocumentClaims, DocumentReport, Report
 from factcrew.settings import Limits, Options
 
 Entry = TypeVar("Entry", DocumentReport, DocumentClaims)
 
 
 def check(arguments: Namespace) -> int:
-    check_destination(arguments.output, [*arguments.documents, *arguments.sources])
-    return _finish(_checked(arguments, _drafts(arguments.documents)), arguments)
+    drafts = _drafts(arguments.documents, arguments.pages)
+    return _report_on(drafts, arguments)
 
 
 def verify(arguments: Namespace) -> int:
-    check_destination(arguments.output, [arguments.claims, *arguments.sources])
-    return _finish(
-        _checked(arguments, [Input(str(arguments.claims), claims=read_claims(arguments.claims))]), arguments
-    )
+    return _report_on([Input(str(arguments.claims), claims=read_claims(arguments.claims))], arguments)
+
+
+def revise(arguments: Namespace) -> int:
+    given = file_input(arguments.document)
+    output = arguments.output or default_output(Path(arguments.document))
+    check_destination(output, [arguments.document, *arguments.sources])
+
+    def check_once(draft: Input) -> Report:
+        run = Run(options(arguments), progress)
+        report = run.check([draft])
+        if run.interrupted:
+            raise KeyboardInterrupt
+        return report
+
+    with ProgressDisplay(quiet=arguments.quiet, warnings=True) as progress:
+        revision = revise_file(
+            given, output, check_once, rounds=arguments.rounds, min_confidence=arguments.min_confidence
+        )
+    deliver(write_revision(revision, str(output)), None)
+    print(f"Wrote {output}", file=sys.stderr)
+    return _status(revision.report, arguments.strict)
 
 
 def extract(arguments: Namespace) -> int:
     check_destination(arguments.output, arguments.documents)
-    drafts = _drafts(arguments.documents)
+    drafts = _drafts(arguments.documents, arguments.pages)
     with _progress(arguments) as progress:
         report = Run(options(arguments), progress).extract(
             [draft for draft in drafts if isinstance(draft, Input)]
@@ -82,6 +104,7 @@ def crewai_run() -> int:
         )
         drafts, sources = _drafts([str(example / "draft.md")]), [str(example / "sources")]
     arguments = parse(["check", "-", "--output=report.md", *(f"--sources={source}" for source in sources)])
+    apply_defaults(arguments)
     check_destination(arguments.output, [*documents, *sources])
     report = _checked(arguments, drafts)
     deliver(render(report, "text", None), None)
@@ -117,7 +140,7 @@ def _piped() -> bytes:
     return sys.stdin.buffer.read()
 
 
-def _drafts(names: list[str]) -> list[Input | tuple[str, InputError]]:
+def _drafts(names: list[str], pages: set[int] | None = None) -> list[Input | tuple[str, InputError]]:
     """One unreadable draft among several is reported beside the others' findings."""
     drafts: list[Input | tuple[str, InputError]] = []
     for name in names:
@@ -126,10 +149,15 @@ def _drafts(names: list[str]) -> list[Input | tuple[str, InputError]]:
             drafts.append(
                 Input("<stdin>", read_bytes(sys.stdin.buffer.read(), "<stdin>", format="markdown"))
                 if is_piped
-                else file_input(name)
+                else file_input(name, pages)
             )
         except InputError as error:
             drafts.append((name, error))
+    if pages and not any(
+        isinstance(one, Input) and one.document and one.document.format == "pdf" for one in drafts
+    ):
+        if all(isinstance(one, Input) for one in drafts):
+            raise InputError(f"{names[0]}: only a PDF has pages; leave out --pages")
     errors = [draft[1] for draft in drafts if not isinstance(draft, Input)]
     if len(errors) == len(drafts):
         raise InputError("\n".join(map(str, errors)))
@@ -162,16 +190,31 @@ def _checked(arguments: Namespace, drafts: list[Input | tuple[str, InputError]])
     return report
 
 
-def _finish(report: Report, arguments: Namespace) -> int:
-    deliver(render(report, arguments.format, arguments.output), arguments.output)
-    if arguments.output:
+def _report_on(drafts: list[Input | tuple[str, InputError]], arguments: Namespace) -> int:
+    read = [draft for draft in drafts if isinstance(draft, Input)]
+    check_destination(arguments.output, [*(draft.name for draft in read), *arguments.sources])
+    path = arguments.baseline or (Path("factcrew-baseline.json") if arguments.update_baseline else None)
+    baseline = path and Baseline(path, may_be_missing=arguments.update_baseline)
+    report = _checked(arguments, drafts)
+    if baseline:
+        if arguments.update_baseline:
+            print(
+                f"Wrote {path}: {baseline.update(report, strict=bool(arguments.strict))} accepted",
+                file=sys.stderr,
+            )
+        for warning in baseline.apply(report):
+            print(f"warning: {one_line(warning)}", file=sys.stderr)
+    documents = {draft.name: draft.document for draft in read if draft.document}
+    deliver(render(report, arguments.format, arguments.output, documents), arguments.output)
+    if arguments.output or arguments.format in ("concise", "github"):
         print(summary(report), file=sys.stderr)
     return _status(report, arguments.strict)
 
 
-def _status(report: Report | ClaimsReport, strict: bool) -> int:
-    counts = report.counts() if isinstance(report, Report) else {}
-    if "unchecked" in counts or any(document.error for document in report.documents):
+def _status(report: Report | ClaimsReport, strict: bool | None) -> int:
+    findings = report.findings if isinstance(report, Report) else []
+    verdicts = {finding.verdict for finding in findings if not finding.accepted}
+    if "unchecked" in verdicts or any(document.error for document in report.documents):
         return 2
-    is_doubtful = "unverifiable" in counts or not all(document.findings for document in report.documents)
-    return int(bool(counts.keys() - {"supported", "unverifiable"}) or (strict and is_doubtful))
+    is_doubtful = "unverifiable" in verdicts or not all(document.findings for document in report.documents)
+    return int(bool(verdicts.intersection(FLAGGED) or (strict and is_doubtful)))

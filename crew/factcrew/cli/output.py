@@ -3,11 +3,12 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from factcrew.documents import Document
 from factcrew.errors import InputError
-from factcrew.reports import text, writer
+from factcrew.reports import html, text, writer
 from factcrew.schema import ClaimsReport, Report
 
 
@@ -26,13 +27,18 @@ def check_destination(output: Path | None, inputs: Iterable[str | Path]) -> None
         raise InputError(f"{output}: cannot write there; name a file in a writable folder")
 
 
-def render(report: Report | ClaimsReport, format: str, output: Path | None) -> str:
+def render(
+    report: Report | ClaimsReport,
+    format: str,
+    output: Path | None,
+    drafts: Mapping[str, Document] | None = None,
+) -> str:
     if isinstance(report, ClaimsReport):
         return str(writer(format).write_claims(report))
     if format == "text" and not output and sys.stdout.isatty():
         width = min(shutil.get_terminal_size().columns, 120)
         return text.write(report, width=max(width, 40), colour=not os.environ.get("NO_COLOR"))
-    return str(writer(format).write(report))
+    return html.write(report, drafts) if format == "html" else str(writer(format).write(report))
 
 
 def deliver(content: str, output: Path | None) -> None:

@@ -1,6 +1,7 @@
 """Shows a run's progress on standard error: bars on a terminal, lines elsewhere."""
 
 import sys
+import time
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
@@ -17,6 +18,7 @@ class ProgressDisplay:
     def __init__(self, *, quiet: bool, warnings: bool) -> None:
         self._quiet = quiet
         self._warnings = warnings
+        self._began: dict[str, float] = {}
         self._said: set[str] = set()
         self._bars: Progress | None = None
         self._tasks: dict[str, TaskID] = {}
@@ -31,6 +33,8 @@ class ProgressDisplay:
             self._bars.stop()
 
     def __call__(self, event: Event) -> None:
+        if event.step != "setup":
+            self._began.setdefault(event.document, time.monotonic())
         if event.status == "warning":
             if self._warnings:
                 self._say(f"warning: {event.message}")
@@ -46,8 +50,14 @@ class ProgressDisplay:
             self._say(
                 f"[{_STEPS[event.step]}] {event.done}/{event.total} {event.finding.verdict}: {event.finding.claim}"
             )
+        elif event.status == "finished" and event.step == "judge" and event.share < 1:
+            self._say(f"{event.document}: {event.share:.0%} done, {self._time_left(event)}")
         elif event.status == "finished" and event.step != "judge":
             self._say(f"[{_STEPS[event.step]}] {event.document}: {plural(event.done, 'claim')}")
+
+    def _time_left(self, event: Event) -> str:
+        seconds = (time.monotonic() - self._began[event.document]) * (1 - event.share) / event.share
+        return f"about {seconds / 60:.0f} min left" if seconds > 90 else f"about {seconds:.0f} s left"
 
     def _say(self, message: str) -> None:
         if self._bars:
@@ -64,7 +74,6 @@ class ProgressDisplay:
                 progress.TextColumn("{task.description}"),
                 progress.BarColumn(20),
                 progress.MofNCompleteColumn(),
-                progress.TimeRemainingColumn(),
                 progress.TextColumn("{task.fields[latest]}", markup=False),
                 console=Console(stderr=True),
                 transient=True,
@@ -73,7 +82,10 @@ class ProgressDisplay:
             self._tasks = {
                 step: self._bars.add_task(label, total=None, latest="") for step, label in _STEPS.items()
             }
+            self._tasks["all"] = self._bars.add_task("Whole draft, %", total=100, latest="")
             self._bars.start()
+        if event.share:
+            self._bars.update(self._tasks["all"], completed=100 * event.share, latest=self._time_left(event))
         task = self._tasks[event.step]
         self._bars.update(task, completed=event.done, total=event.total or None)
         if event.finding:

@@ -36,8 +36,7 @@ def score_cases(folders: list[Path], options: Options, on_event: OnEvent) -> Sco
             raise KeyboardInterrupt
         usages.append(report.usage)
         items += [_item(case, entry, start, report.findings) for entry, start in entries]
-    usage = Usage(**{name: sum(getattr(one, name) for one in usages) for name in Usage.model_fields})
-    return score(", ".join(map(str, folders)), items, usage, coarse=False)
+    return score(", ".join(map(str, folders)), items, Usage.total(usages), coarse=False)
 
 
 def _find(folder: Path) -> list[Path]:

@@ -6,6 +6,8 @@ from functools import cached_property
 from string import ascii_lowercase
 
 from factcrew.documents import Block, Document, split_sentences
+from factcrew.extraction.chapters import chapters
+from factcrew.extraction.markers import Switches
 from factcrew.handoff import DraftClaim
 
 SECTION_SENTENCES = 14
@@ -19,6 +21,7 @@ class Sentence:
     block: Block
     start: int
     end: int
+    first: int = 0
 
     @property
     def text(self) -> str:
@@ -26,27 +29,39 @@ class Sentence:
 
     def claim_id(self, number: int) -> str:
         """c7, c7b, c7c: known without counting the claims of other sections."""
-        return f"c{self.index + 1}" + (
+        return f"c{self.first + self.index + 1}" + (
             "" if not number else ascii_lowercase[number] if number < 26 else f"-{number}"
         )
 
 
 class Draft:
-    def __init__(self, document: Document) -> None:
+    """A document, or one chapter of it. `first` is the number of sentences in the chapters before."""
+
+    def __init__(
+        self,
+        document: Document,
+        blocks: list[Block] | None = None,
+        title: str = "",
+        first: int = 0,
+        skip: Switches | None = None,
+    ) -> None:
         self.document = document
-        self.sentences = [Sentence(index, *place) for index, place in enumerate(self._places())]
+        self.first = first
+        headings = (block.text for block in document.blocks if block.kind == "heading")
+        self.title = title or document.title or next(headings, "")
+        places = list(_places(document.blocks if blocks is None else blocks))
+        kept = [place for place in places if not (skip and skip.is_off(document.span(*place).start))]
+        self.skipped = len(places) - len(kept)
+        self.sentences = [Sentence(index, *place, first) for index, place in enumerate(kept)]
 
-    def _places(self) -> Iterator[tuple[Block, int, int]]:
-        for block in self.document.blocks:
-            if block.kind == "row":
-                yield block, 0, len(block.text)
-            elif block.kind in ("paragraph", "item"):
-                yield from ((block, start, end) for start, end in split_sentences(block.text))
-
-    @cached_property
-    def title(self) -> str:
-        headings = (block.text for block in self.document.blocks if block.kind == "heading")
-        return self.document.title or next(headings, "")
+    @classmethod
+    def chapters(cls, document: Document, *, heed_markers: bool) -> "list[Draft]":
+        switches = Switches(document) if heed_markers else None
+        drafts: list[Draft] = []
+        for title, blocks in chapters(document.blocks):
+            first = drafts[-1].first + len(drafts[-1].sentences) if drafts else 0
+            drafts.append(cls(document, blocks, title, first, switches))
+        return drafts
 
     @cached_property
     def sections(self) -> list[range]:
@@ -70,3 +85,11 @@ class Draft:
                 link.url for link in block.links if link.start <= sentence.end and link.end > sentence.start
             ],
         )
+
+
+def _places(blocks: list[Block]) -> Iterator[tuple[Block, int, int]]:
+    for block in blocks:
+        if block.kind == "row":
+            yield block, 0, len(block.text)
+        elif block.kind in ("paragraph", "item"):
+            yield from ((block, start, end) for start, end in split_sentences(block.text))

@@ -19,7 +19,8 @@ _EVERY = re.compile(r"\b(?:all|every|each|(?P<none>none|no))\b", re.I)
 _TOTAL = re.compile(
     r"\b(?:total(?:s|led|ed)?|combined|altogether|together|in all|add(?:s|ed)? up|sum|between them)\b", re.I
 )
-_UP = r"rose|rise[sn]?|grew|grow[sn]?|increas\w+|climb\w+|jump\w+|rais\w+|up|more|higher|larger|bigger|faster|longer|heavier|taller|wider|dearer"
+_UP = r"rose|rise[sn]?|grew|grow[sn]?|increas\w+|climb\w+|jump\w+|rais\w+"
+_UP += r"|up|more|higher|larger|bigger|faster|longer|heavier|taller|wider|dearer"
 _DOWN = r"fell|fall(?:s|en)?|dropp?\w*|declin\w+|decreas\w+|cuts?|reduc\w+"
 _DOWN += r"|shr[aiu]nk|lower\w*|down|less|fewer|cheaper|smaller|shorter|lighter|trimmed"
 _CHANGE = re.compile(rf"\b(?:(?P<up>{_UP})|{_DOWN})\b", re.I)

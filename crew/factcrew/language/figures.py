@@ -54,7 +54,8 @@ _MULTIPLES = {
 _BOUNDS: dict[Bound, str] = {
     "at most": "up to|at most|no (?:more|later|longer|greater) than|not more than|within|a maximum of|as (?:much|many) as",
     "at least": "at least|no (?:less|fewer) than|not less than|a minimum of",
-    "over": "(?:just |well )?(?:over|above)|(?:more|greater|longer|higher|older) than|in excess of|exceed(?:s|ing)?|upwards of",
+    "over": "(?:just |well )?(?:over|above)|(?:more|greater|longer|higher|older) than"
+    "|in excess of|exceed(?:s|ing)?|upwards of",
     "under": "(?:just |well )?(?:under|below)|(?:less|fewer|lower|shorter|smaller|younger) than",
     "nearly": "nearly|almost|close to|just short of",
     "about": "about|around|roughly|approximately|approx\\.|some|circa|an estimated|~",

@@ -17,7 +17,7 @@ class Unit(NamedTuple):
 # Per kind: Pint's name, then spellings. Symbols match by case; words of four letters or more in any case.
 _SPELLINGS = {
     "duration": "millisecond ms; microsecond µs μs; second s sec secs; minute min mins; hour h hr hrs; day; week; "
-    "fortnight; month; year yr yrs; decade; century centuries",
+    "fortnight; month; year yr yrs; decennium decade; century centuries",
     "length": "nanometer nm; millimeter mm millimetre; centimeter cm centimetre; meter m metre; "
     "kilometer km kilometre; inch inches; foot feet ft; yard; mile mi",
     "area": "meter**2 m2 m² sqm square_metre square_meter; kilometer**2 km2 km² square_kilometre "
@@ -105,5 +105,5 @@ def _registry() -> Any:
     import pint
 
     registry: Any = pint.UnitRegistry()
-    registry.define("decade = 10 * year")
+    registry.define("decennium = 10 * year")  # Pint's own "decade" is a ratio of frequencies.
     return registry

@@ -3,8 +3,18 @@
 from importlib import import_module
 from types import ModuleType
 
-FORMATS = ("text", "markdown", "json")
-SUFFIXES = {".txt": "text", ".md": "markdown", ".markdown": "markdown", ".json": "json"}
+FORMATS = ("text", "markdown", "json", "html", "csv", "concise", "github", "sarif")
+CLAIM_FORMATS = ("text", "markdown", "json", "csv")
+SUFFIXES = {
+    ".txt": "text",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".json": "json",
+    ".html": "html",
+    ".htm": "html",
+    ".csv": "csv",
+    ".sarif": "sarif",
+}
 
 
 def writer(format: str) -> ModuleType:

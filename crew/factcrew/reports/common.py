@@ -1,15 +1,30 @@
 """Wording that the formats share."""
 
+import os
 import re
+from pathlib import Path
 
-from factcrew.schema import WORST_FIRST, Claim, Evidence, Finding, Report
+from factcrew.schema import WORST_FIRST, Claim, DocumentReport, Evidence, Finding, Report, Verdict
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+MEANINGS: dict[Verdict, str] = {
+    "contradicted": "The governing source says otherwise.",
+    "outdated": "An older source agrees and a newer one replaces it.",
+    "imprecise": "Right in direction, but overstated or vague where the source is exact.",
+    "disputed": "Sources of equal standing differ.",
+    "unchecked": "A failure or a limit stopped the check.",
+    "unverifiable": "The sources were searched and do not settle it.",
+    "supported": "A source about this very subject says so.",
+}
+_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Text with no characters that a terminal would obey."""
+    return _CONTROL.sub("\ufffd", text)
 
 
 def one_line(text: str) -> str:
-    """Text with no line breaks, and no characters that a terminal would obey."""
-    return _CONTROL.sub("\ufffd", " ".join(text.split()))
+    return printable(" ".join(text.split()))
 
 
 def plural(count: int, noun: str) -> str:
@@ -35,7 +50,45 @@ def worst_first(findings: list[Finding]) -> list[Finding]:
 
 def summary(report: Report) -> str:
     counts = ", ".join(f"{count} {verdict}" for verdict, count in report.counts().items())
-    outcomes = {document.outcome for document in report.documents}
-    outcome = next((outcome for outcome in ("revise", "review") if outcome in outcomes), "pass")
+    accepted = sum(finding.accepted for finding in report.findings)
+    counts += f"; {accepted} accepted in the baseline" if accepted else ""
     claims = f"{plural(len(report.findings), 'claim')}: {counts}" if counts else "No claim was found"
-    return f"{claims}. Outcome: {outcome}."
+    return f"{claims}. Outcome: {report.outcome}."
+
+
+def problems(document: DocumentReport) -> list[Finding]:
+    """What needs a person's attention, in the order of the text."""
+    return [
+        finding for finding in document.findings if finding.verdict != "supported" and not finding.accepted
+    ]
+
+
+def message(finding: Finding) -> str:
+    """A whole finding in one line."""
+    span = finding.span
+    parts = [f"(page {span.page})" if span and span.page else "", f'"{finding.claim}"', finding.reasoning]
+    if finding.flagged:
+        parts += [f'Quote: "{evidence.quote}" ({citation(evidence)}).' for evidence in finding.evidence[:2]]
+        parts += [f'Fix: "{finding.suggested_text}"'] if finding.suggested_text else []
+    return one_line(" ".join(parts))
+
+
+def position(claim: Claim) -> tuple[int, int, int, int]:
+    """First line and column, last line, and the column after the end. The file's start, where it has no lines."""
+    span = claim.span
+    if not span or not span.line or not span.column:
+        return 1, 1, 1, 2
+    lines = re.split(r"\r\n?|\n", span.text)
+    return (
+        span.line,
+        span.column,
+        span.line + len(lines) - 1,
+        len(lines[-1]) + (span.column if len(lines) == 1 else 1),
+    )
+
+
+def in_repository(path: str) -> str:
+    """The path from the top of the git repository, or else from the working folder, if it lies below that."""
+    here, file = Path.cwd(), Path(os.path.abspath(path))  # noqa: PTH100
+    top = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
+    return (file.relative_to(top) if file.is_relative_to(top) else file).as_posix()

@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterator
 
-from factcrew.reports.common import citation, one_line, place, plural, summary, worst_first
-from factcrew.schema import FLAGGED, ClaimsReport, Finding, Report, Verdict
+from factcrew.reports.common import citation, one_line, place, plural, printable, summary, worst_first
+from factcrew.schema import FLAGGED, ClaimsReport, Finding, Report, Revision, Verdict
 
 _COLOURS: dict[Verdict, str] = dict.fromkeys(FLAGGED, "1;31") | {
     "unchecked": "1;35",
@@ -28,7 +28,7 @@ def write(report: Report, *, width: int | None = None, colour: bool = False) -> 
             one_line(f"{kind}: {note}")
             for kind, note in notes + [("warning", text) for text in document.warnings]
         ]
-        for finding in worst_first(document.findings):
+        for finding in worst_first([one for one in document.findings if not one.accepted]):
             if lines and lines[-1] and finding.flagged:
                 lines.append("")
             lines += _diagnostic(document.path, finding, width, colour)
@@ -63,6 +63,21 @@ def _diagnostic(path: str, finding: Finding, width: int | None, colour: bool) ->
     yield row("why", f"{finding.reasoning} Confidence {finding.confidence:.0%}.")
     yield row("fix", finding.suggested_text or f"({_ADVICE.get(finding.action or '', _ADVICE['CLARIFY'])})")
     yield ""
+
+
+def write_revision(revision: Revision, name: str) -> str:
+    """The diff, what is left for a person, and the outcome."""
+    left = [
+        f"{place(name, one.finding)}: {one.finding.verdict}: {one.finding.claim} (left, as {one.reason})"
+        for one in revision.left
+    ]
+    counts = f"Fixes applied: {len(revision.applied)}. Left for a person: {len(revision.left)}."
+    parts = [
+        "\n".join(map(printable, revision.diff.splitlines())),
+        "\n".join(map(one_line, left)),
+        f"{counts}\n{summary(revision.report)}",
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def write_claims(report: ClaimsReport) -> str:

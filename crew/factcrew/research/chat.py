@@ -99,7 +99,8 @@ class ChatResearcher:
         }
         reach = (list(notebook.tools()), self._local.library.version, self._local.library.copies_of(draft))
         key = digest("second round", code_version(), self._voice.identity, slots, reach)
-        if stored := self._cache.get(key):
+        # What a plugin holds can change without notice.
+        if not self._local.plugins.sources and (stored := self._cache.get(key)):
             return dossier.model_copy(update={"hits": _HITS.validate_json(stored)})
         try:
             self._tool_round(notebook, slots)

@@ -129,7 +129,7 @@ class SourceIndex(Index):
         passages: Iterable[Passage] = ()
         try:
             document = read()
-            if document.text.startswith(REPORT_MARK):
+            if REPORT_MARK in document.text[:60]:
                 raise InputError(f"{name}: it is a factcrew report, which repeats the draft's claims")
             passages, warnings = passages_of(document), document.warnings
             words = sum(len(text.split()) for text in body(document))

@@ -1,6 +1,7 @@
 """What the researcher's tools do for one claim. Whatever they read is kept here, not taken on the model's word."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable, Mapping
 
 from factcrew.chat import fenced
 from factcrew.errors import FactcrewError
@@ -8,9 +9,11 @@ from factcrew.handoff import Dossier, Hit
 from factcrew.research.copies import Fingerprint
 from factcrew.research.local import LocalResearcher, merged
 from factcrew.research.passages import in_words
+from factcrew.research.plugins import EvidenceSource
 from factcrew.web import Unreadable
 
 _SHOWN = 3
+_TOOL_TEXT = 2000
 
 
 class Notebook:
@@ -23,15 +26,26 @@ class Notebook:
         self._draft = draft
         self._library = researcher.library
         self._online = researcher.online
+        self._plugins = researcher.plugins
         self._say = say
         self._offered = set(dossier.claim.links)
 
     def tools(self) -> dict[str, Callable[[str], str]]:
-        own = {"search_sources": self.search_sources} if self._library.has_sources else {}
+        own = (
+            {"search_sources": self.search_sources}
+            if self._library.has_sources or self._plugins.sources
+            else {}
+        )
         return own | ({"search_web": self.search_web, "read_page": self.read_page} if self._online else {})
 
     def search_sources(self, query: str) -> str:
-        return self._keep(self._library.search(self.dossier.claim, self._draft, query, alone=True))
+        hits = self._library.search(self.dossier.claim, self._draft, query, alone=True)
+        try:
+            for source in self._plugins.sources:
+                hits = merged(hits, self._plugins.search(source, self.dossier.claim, self._draft, query))
+        except FactcrewError as error:
+            self._failed(error)
+        return self._keep(hits)
 
     def search_web(self, query: str) -> str:
         try:
@@ -50,6 +64,15 @@ class Notebook:
             return self._keep(self._online.read(self.dossier.claim, self._draft, url.strip()))
         except FactcrewError as error:
             return self._failed(error)
+
+    def consult(self, source: EvidenceSource, call: Callable[[], Iterable[Mapping[str, str]]]) -> str:
+        """Runs one of the user's tools."""
+        try:
+            hits, text = self._plugins.consult(source, call, self.dossier.claim, self._draft)
+        except FactcrewError as error:
+            return self._failed(error)
+        self._offered.update(re.findall(r"https?://[^\s\"'<>]+", text))
+        return f"{self._keep(hits)}\n{fenced(text[:_TOOL_TEXT])}"
 
     def _keep(self, hits: list[Hit]) -> str:
         self.dossier.hits = merged(self.dossier.hits, hits)

@@ -1,0 +1,101 @@
+"""Applies the safe fixes to a copy of a draft, checks it again, and repeats."""
+
+import difflib
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from factcrew.agents.jobs import Input
+from factcrew.documents import read_bytes
+from factcrew.documents.editing import EDITABLE_FORMATS, apply_edits
+from factcrew.errors import InputError
+from factcrew.research.copies import Fingerprint
+from factcrew.schema import Finding, LeftFix, Report, Revision, Usage
+
+ROUNDS = 3
+MIN_CONFIDENCE = 0.8
+
+
+def revise_bytes(
+    data: bytes, given: Input, check: Callable[[Input], Report], *, rounds: int, min_confidence: float
+) -> tuple[bytes, Revision]:
+    """The verdict cache answers for every claim that a round leaves as it was."""
+    original = document = given.document
+    if not original or not document or original.format not in EDITABLE_FORMATS:
+        raise InputError(
+            f"{given.name}: only Markdown, text, HTML and reStructuredText can be revised; use `factcrew check`"
+        )
+    # However the text changes, the draft as it was is still no evidence.
+    given = replace(given, fingerprint=Fingerprint.of(original, given.path))
+    reports = [check(given)]
+    applied: list[Finding] = []
+    seen = {data}
+    for _ in range(rounds):
+        fixes = [
+            one
+            for one in reports[-1].findings
+            if one.flagged and not _obstacle(one, reports[-1], min_confidence)
+        ]
+        edits = [(fix.span, fix.suggested_text) for fix in fixes if fix.span and fix.suggested_text]
+        revised = apply_edits(data, given.name, original.format, edits)
+        if revised in seen:
+            break
+        seen.add(data := revised)
+        applied += fixes
+        document = read_bytes(data, given.name, format=original.format)
+        reports.append(check(replace(given, document=document)))
+    report = reports[-1].model_copy(update={"usage": Usage.total([one.usage for one in reports])})
+    left = [
+        LeftFix(finding=finding, reason=_obstacle(finding, report, min_confidence) or "the rounds ran out")
+        for finding in report.findings
+        if finding.flagged
+    ]
+    diff = _diff(original.text, document.text, given.name)
+    return data, Revision(
+        text=document.text, diff=diff, rounds=len(reports) - 1, applied=applied, left=left, report=report
+    )
+
+
+def _obstacle(finding: Finding, report: Report, min_confidence: float) -> str | None:
+    span = finding.span
+    if finding.verdict == "disputed":
+        return "the sources differ"
+    if not span or not finding.suggested_text:
+        return "no source gives the right wording"
+    if finding.confidence < min_confidence:
+        return f"its confidence, {finding.confidence:.0%}, is below {min_confidence:.0%}"
+    others = (other.span for other in report.findings if other is not finding and other.suggested_text)
+    if any(other and other.start < span.end and span.start < other.end for other in others):
+        return "it overlaps another fix"
+    return None
+
+
+def _diff(old: str, new: str, name: str) -> str:
+    lines = difflib.unified_diff(old.splitlines(), new.splitlines(), name, f"{name} (revised)", lineterm="")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def revise_file(
+    given: Input, output: Path | None, check: Callable[[Input], Report], *, rounds: int, min_confidence: float
+) -> Revision:
+    path = Path(given.name)
+    output = output or default_output(path)
+    if output.exists() and output.samefile(path):
+        raise InputError(
+            f"{output}: this is the draft, which is never changed; name another file for the copy"
+        )
+    data, revision = revise_bytes(
+        path.read_bytes(), given, check, rounds=rounds, min_confidence=min_confidence
+    )
+    try:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_bytes(data)
+    except OSError as error:
+        raise InputError(
+            f"{output}: cannot write the copy ({error.strerror}); name a writable file"
+        ) from error
+    return revision
+
+
+def default_output(path: Path) -> Path:
+    return path.with_name(f"{path.stem}.revised{path.suffix}")

@@ -1,0 +1,14 @@
+"""One line per problem, as editors and CI logs expect: `path:line:col: verdict: message`."""
+
+from factcrew.reports.common import message, one_line, position, problems
+from factcrew.schema import Report
+
+
+def write(report: Report) -> str:
+    lines = []
+    for document in report.documents:
+        lines += [f"{document.path}:1:1: error: {document.error}"] if document.error else []
+        for finding in problems(document):
+            line, column, _, _ = position(finding)
+            lines.append(f"{document.path}:{line}:{column}: {finding.verdict}: {message(finding)}")
+    return "".join(f"{one_line(line)}\n" for line in lines)
