@@ -22,11 +22,11 @@ class Result(NamedTuple):
         return [finding for document in self.json["documents"] for finding in document["findings"]]
 
 
-def process(*arguments, stdin="", **options):
+def process(*arguments, stdin="", timeout=300):
     """A program of this environment, run as a process of its own."""
     program = Path(sys.executable).with_name(arguments[0])
     done = subprocess.run(
-        [program, *arguments[1:]], input=stdin, capture_output=True, text=True, timeout=300, **options
+        [program, *arguments[1:]], input=stdin, capture_output=True, text=True, timeout=timeout
     )
     return Result(done.returncode, done.stdout, done.stderr)
 

@@ -6,5 +6,6 @@ stay clear of it.
 
 import os
 
-# CrewAI reads this as it is imported. A value that the user has set stands.
+# CrewAI would otherwise call home. A value that the user has set stands.
 os.environ.setdefault("CREWAI_DISABLE_TELEMETRY", "true")
+os.environ.setdefault("CREWAI_DISABLE_VERSION_CHECK", "true")

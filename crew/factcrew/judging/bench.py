@@ -16,7 +16,7 @@ NOTHING_FOUND = Ruling(
 
 class Bench:
     def __init__(self, judge: Judge, cache: Cache, runtime: Runtime, as_of: date) -> None:
-        self._judge = judge
+        self.judge = judge
         self._cache = cache
         self._runtime = runtime
         self._as_of = as_of
@@ -42,11 +42,11 @@ class Bench:
             claim.span and claim.span.text,
         )
         evidence = [hit.model_dump() for hit in dossier.hits]
-        key = digest("ruling", code_version(), self._judge.identity, stated, evidence)
+        key = digest("ruling", code_version(), self.judge.identity, stated, evidence)
         if stored := self._cache.get(key):
             return Ruling.model_validate_json(stored)
         self._runtime.proceed()
-        ruling = self._judge.rule(dossier)
+        ruling = self.judge.rule(dossier)
         self._cache.put(key, ruling.model_dump_json())
         return ruling
 

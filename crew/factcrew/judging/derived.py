@@ -46,7 +46,10 @@ def read_derived(statement: str, premises: list[Premise]) -> Reading | None:
         for premise in relevant[:4] if stated.kind not in ("date", "label") else ():
             for series in _series(premise):
                 for check in (_every, _total, _change, _share):
-                    if reading := check(statement, stated, series):
+                    reading = check(statement, stated, series)
+                    # Sums that come out right vouch for themselves; ones that do not may be of the wrong figures.
+                    is_crowded = not premise.fact and len(firm_figures(premise.text)) > 4
+                    if reading and (reading.says == "supports" or not is_crowded):
                         return reading
     return None
 
@@ -250,6 +253,8 @@ def _share(statement: str, stated: Figure, series: list[Amount]) -> Reading | No
         return None
     share = Figure(0, 0, f"{100 * part / whole:.0f}%", "percent", 100 * part / whole, unit=stated.unit)
     agreement = compare(stated, share)
+    if agreement == "differs" and not series[0].hit.excerpt.cells:
+        return None
     reason = f"gives {write_number(part)} of {write_number(whole)}, which is {share.text}"
     if agreement in ("same", "within"):
         return Reading("supports", 0.85, _hits(used), reason)

@@ -1,24 +1,31 @@
 """Judging without a chat model: arithmetic in code, and an entailment model for the words."""
 
+import re
 from functools import partial
 from itertools import groupby
 
 from factcrew.handoff import Dossier, DraftClaim, Hit
 from factcrew.inference import Embedder, Entailment
 from factcrew.judging.derived import read_derived
-from factcrew.judging.odds import Odds
+from factcrew.judging.odds import Odds, Signals
 from factcrew.judging.premises import Premise, hypothesis, premises_of
 from factcrew.judging.probe import Probe
 from factcrew.judging.readings import Reading
-from factcrew.judging.standing import weigh
+from factcrew.judging.standing import supersedes, weigh
 from factcrew.judging.subjects import lacks_its_names, on_subject
 from factcrew.judging.substitution import firm_figures, read_cell, read_figures
 from factcrew.judging.tables import best_cells
-from factcrew.judging.wording import read_wording
+from factcrew.judging.wording import chosen, read_wording, signals
 from factcrew.runtime import Runtime
 from factcrew.schema import Ruling
 
-_GROUPS_TRIED = 2
+_HAPPENS_ONCE = re.compile(
+    r"\b(?:born|died|found|establish|open|clos|built|complet|sign|launch|releas|publish|beg[aiu]n|start|end|first|last"
+    r"|until|since|from|due|deadline|force|discover|invent|is|are|will)(?:e?[sd]|ed)?\b",
+    re.I,
+)
+_SURE_ENOUGH_TO_DISPUTE = 0.9
+_GROUPS_TRIED = 3
 _FAR_BEHIND = 0.65
 _BEHIND = 0.3
 _NEAR = 0.7
@@ -53,6 +60,12 @@ class LocalJudge:
             else "No source settles this.",
             evidence=[nearest.passage.cite(nearest.index, "context")] if nearest else [],
         )
+
+    def signals(self, dossier: Dossier) -> Signals | None:
+        """What the odds are estimated from, for the best evidence. It is what their weights are fitted on."""
+        groups = _groups(self._premises(dossier.claim, dossier.hits))
+        probe = Probe(self._entailment, self._embedder, lambda: None)
+        return signals(dossier.claim, chosen(dossier.claim.wording, groups[0]), probe) if groups else None
 
     def _premises(self, claim: DraftClaim, hits: list[Hit]) -> list[Premise]:
         """What is about the claim's own subject, best first."""
@@ -94,6 +107,8 @@ def _by_figures(claim: DraftClaim, usable: list[Premise], probe: Probe) -> list[
             by_origin[premise.origin] = reading
     readings = list(by_origin.values())
     agreeing = [reading for reading in readings if reading.says == "supports"]
+    if agreeing and not _HAPPENS_ONCE.search(claim.wording) and all(one.kind == "date" for one in firm_figures(claim.wording)):
+        return agreeing  # That a club won in 1993 is not disputed by its winning in 2002.
     if not agreeing and not any(reading.says == "overstates" for reading in readings):
         if derived := read_derived(claim.wording, usable):
             return [derived]
@@ -109,7 +124,7 @@ def _by_figures(claim: DraftClaim, usable: list[Premise], probe: Probe) -> list[
     return readings
 
 
-def groups_of(usable: list[Premise]) -> list[list[Premise]]:
+def _groups(usable: list[Premise]) -> list[list[Premise]]:
     """The premises that can be read together, the best groups only."""
     groups: dict[object, list[Premise]] = {}
     for premise in usable:
@@ -122,11 +137,20 @@ def groups_of(usable: list[Premise]) -> list[list[Premise]]:
 def _by_wording(claim: DraftClaim, usable: list[Premise], probe: Probe) -> tuple[list[Reading], list[Odds]]:
     by_origin: dict[object, Reading] = {}
     doubts = []
-    for group in groups_of(usable):
+    for group in _groups(usable):
         if group[0].origin not in by_origin:
             result = read_wording(claim, group, probe)
             if isinstance(result, Odds):
                 doubts.append(result)
             elif result.says != "supports" or not all(lacks_its_names(claim, premise) for premise in group):
                 by_origin[group[0].origin] = result
-    return list(by_origin.values()), doubts
+    readings = list(by_origin.values())
+    # Against a source that agrees, an objection needs to be newer or very sure.
+    agreeing = [reading for reading in readings if reading.says == "supports"]
+    return [
+        reading
+        for reading in readings
+        if reading.says == "supports"
+        or reading.confidence > _SURE_ENOUGH_TO_DISPUTE
+        or all(supersedes(claim.wording, reading, one) or reading.confidence > one.confidence + 0.15 for one in agreeing)
+    ], doubts

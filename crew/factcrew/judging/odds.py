@@ -12,9 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 WEIGHTS = Path(__file__).with_name("odds.npz")
-TO_SUPPORT = 0.55
-TO_CONTRADICT = 0.6
+TO_SUPPORT = 0.5
+TO_CONTRADICT = 0.5
+TO_TRY_A_FIX = 0.15
+# However well a passage fits, the entailment model must not rule the verdict out.
 LEAST_ENTAILMENT = -3.0
+LEAST_CONTRADICTION = 0.0
 
 
 class Signals(NamedTuple):

@@ -48,12 +48,12 @@ def about_another(claim: DraftClaim, premise: Premise, labelled: set[Parts] | No
         # A short form in the claim, "the Regulation", stands for the draft's full name.
         if not any(look_alike(name, own) or extends(own, name) or set(name) <= set(own) for own in stated)
     ]
-    levels = _levels(premise)
+    levels, own_words = _levels(premise), {word for name in stated + implied for word in name}
     for name in stated + implied:
         is_known = any(set(known) <= set(name) and known[-1] == name[-1] for known in labelled or () if known)
         for depth, level in enumerate(levels):
             rivals = [
-                found for found in level if look_alike(name, found) or (is_known and extends(found, name))
+                found for found in level if look_alike(name, found) or (is_known and extends(found, name) and not own_words.issuperset(found))
             ]
             if any(same_name(name, found) and found not in rivals for found in level):
                 break

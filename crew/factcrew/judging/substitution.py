@@ -46,6 +46,7 @@ class Pairing:
     stated: Figure
     match: Figure | None
     rivals: tuple[tuple[Figure, Agreement], ...]
+    from_context: bool = False  # the match is in a heading, not in the sentence
 
 
 def firm_figures(text: str) -> list[Figure]:
@@ -70,11 +71,10 @@ def pair_figures(statement: str, text: str, context: str = "") -> list[Pairing]:
         agreeing = [
             figure for wanted in ("same", "within") for figure, agreement in graded if agreement == wanted
         ]
-        if not agreeing:
-            around = (figure for figure in find_figures(context) if comparable(stated, figure))
-            agreeing = [stated for figure in around if compare(stated, figure) == "same"]
+        around = (figure for figure in find_figures(context) if comparable(stated, figure))
+        from_context = not agreeing and any(compare(stated, figure) == "same" for figure in around)
         rivals = tuple(pair for pair in graded if pair[1] in ("near", "differs"))
-        pairings.append(Pairing(stated, next(iter(agreeing), None), rivals))
+        pairings.append(Pairing(stated, stated if from_context else next(iter(agreeing), None), rivals, from_context))
     return pairings
 
 
@@ -82,7 +82,7 @@ def aligned(statement: str, pairings: list[Pairing], swap: tuple[Pairing, Figure
     """The claim with each figure spelled as the source spells it, and one perhaps swapped for a rival."""
     for pairing in reversed(pairings):
         stated, found = pairing.stated, swap[1] if swap and swap[0] is pairing else pairing.match
-        if found and found is not stated:
+        if found and not (pairing.from_context and found is pairing.match):
             is_rule = stated.bound in ("at most", "at least") or (
                 found.bound and stated.bound in ("over", "under")
             )
@@ -117,11 +117,11 @@ def read_figures(statement: str, premise: Premise, probe: Probe, *, expected: bo
     if len(required) > 1 or (required and not required[0].rivals):
         return None
     if not required and not any(
-        pairing.match and pairing.match is not pairing.stated for pairing in pairings
+        pairing.match and not pairing.from_context for pairing in pairings
     ):
         return None
     affinity = probe.affinity(statement, f"{premise.lead} {premise.text}")
-    if required and (affinity < _SAME_MATTER or _counts_another_thing(required[0])):
+    if required and not _may_differ(statement, required[0], affinity):
         return None
     if not required and affinity > _SAME_MATTER and (changed := _replaced(statement, premise, pairings)):
         return changed
@@ -142,7 +142,7 @@ def read_figures(statement: str, premise: Premise, probe: Probe, *, expected: bo
         swapped, pairing, rival, agreement = max(
             tried, key=lambda entry: entry[0].entails - entry[0].contradicts
         )
-        if swapped.entails > max(_ENTAILED, stated.entails + 0.25):
+        if swapped.entails > max(_ENTAILED, stated.entails + 0.25) and (required or stated.contradicts > 0.15):
             return differing(statement, premise, swapped.entails, pairing, rival, agreement)
         # Where the wording is too far off for entailment, the figure may still be all that the model objects to.
         is_close = affinity > _CLOSE - 0.15 * expected and premise.hit.score > (0.6 if expected else 0.95)
@@ -174,6 +174,14 @@ def read_cell(statement: str, value: str, premise: Premise) -> Reading | None:
     if agreement in ("same", "within"):
         return Reading("supports", 0.96, (premise.hit,), _agreement([Pairing(stated, found, ())]))
     return differing(statement, premise, 0.9, Pairing(stated, None, ()), found, agreement)
+
+
+def _may_differ(statement: str, pairing: Pairing, affinity: float) -> bool:
+    stated = pairing.stated
+    # In "the 1952 film" the year says which film is meant, so another year is about something else.
+    is_title = stated.kind == "date" and statement[: stated.start].lower().endswith("the ") and not stated.date.month
+    # Among many figures, one will fit by chance.
+    return affinity > (_CLOSE if len(pairing.rivals) > 3 else _SAME_MATTER) and not is_title and not _counts_another_thing(pairing)
 
 
 def _counts_another_thing(pairing: Pairing) -> bool:
@@ -215,7 +223,7 @@ def _same_point(statement: str, premise: Premise, pairings: list[Pairing], affin
 
     The less likely the figure is to agree by chance, the less alike the wording need be.
     """
-    is_telling = any(_is_telling(one.match) for one in pairings if one.match and one.match is not one.stated)
+    is_telling = any(_is_telling(one.match) for one in pairings if one.match and not one.from_context)
     names_agree = all(coverage(name.text, premise.worded()) > 0 for name in find_names(statement)[1:])
     return names_agree and (
         affinity > 0.1 and premise.hit.score > 0.4

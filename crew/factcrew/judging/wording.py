@@ -80,9 +80,9 @@ def read_wording(claim: DraftClaim, premises: list[Premise], probe: Probe) -> Re
         and found.entails > odds.LEAST_ENTAILMENT
     ):
         return Reading("supports", chances.supported, hits, "says the same")
-    if found.contradicts > 0 and (swapped := _by_swapping(claim, statement, used, premises, probe)):
+    if found.contradicts > 0 and chances.contradicted > odds.TO_TRY_A_FIX and (swapped := _by_swapping(claim, statement, used, premises, probe)):
         return swapped
-    if chances.contradicted > odds.TO_CONTRADICT and found.contradicts > 0:
+    if chances.contradicted > odds.TO_CONTRADICT and found.contradicts > odds.LEAST_CONTRADICTION:
         return Reading("contradicts", chances.contradicted, hits, "says otherwise")
     return chances
 
@@ -97,7 +97,7 @@ def _by_swapping(
     for premise, start, end, new in sorted(swaps, key=lambda swap: -probe.affinity(statement, swap[0].text))[
         :_SWAPS_TRIED
     ]:
-        if probe.infer(premise.worded(), statement[:start] + new + statement[end:]).entails > 0.7:
+        if probe.infer(premise.worded(), statement[:start] + new + statement[end:]).entails > 0.8:
             edit = Edit.at(statement, start, end, new)
             hits = (premise.hit, *(one.hit for one in used if one is not premise and edit.old in one.text))
             return Reading("contradicts", 0.85, hits, f"gives {edit.new}, not {edit.old}", edit)

@@ -26,7 +26,8 @@ def comparable(stated: Figure, found: Figure) -> bool:
             stated.noun == found.noun or "version" in (stated.noun, found.noun) or stated.text == found.text
         )
     kinds = {stated.kind, found.kind}
-    return len(kinds) == 1 or kinds in ({"share", "percent"}, {"pounds", "£"}, {"pounds", "mass"})
+    is_share_of = (stated.kind, found.kind) == ("share", "percent")
+    return len(kinds) == 1 or is_share_of or kinds in ({"pounds", "£"}, {"pounds", "mass"})
 
 
 def value_as(found: Figure, stated: Figure, value: float | None = None) -> float:

@@ -112,7 +112,7 @@ def look_alike(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
             or not any(after + before)
         ):
             return True
-        return all(after) and not any(words[-1] in ORGANISATION_WORDS for words in after)
+        return all(after) and not any(before) and not any(words[-1] in ORGANISATION_WORDS for words in after)
     longer = one if only_one else other
     tail = longer[max(longer.index(word) for word in shared) + 1 :]
     if len(shared) == 1 and not _marks_edition(shared[0]) and tail and tail[0] not in _EDITIONS:

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from itertools import chain
 
 from factcrew.cache import Cache, code_version, digest
-from factcrew.handoff import DraftClaim, Hit, Passage
+from factcrew.handoff import TRUSTED, DraftClaim, Hit, Passage
 from factcrew.inference import Embedder, Reranker
 from factcrew.language.comparison import comparable, compare
 from factcrew.language.figures import find_figures
+from factcrew.language.grammar import finite_verb
 from factcrew.language.names import without_names
 from factcrew.language.words import coverage, terms
 from factcrew.research.passages import in_words
@@ -81,7 +82,7 @@ class Ranker:
         unnamed = without_names(wording)
         blind = self._embedder.similarities(unnamed, sentences) if len(terms(unnamed)) > 1 else similarities
         promise = [
-            max(similarity, other) + 0.3 * overlap + _figure_bonus(wording, text)
+            max(similarity, other) + 0.3 * overlap + _figure_bonus(wording, text) - 0.3 * _says_nothing(wording, text)
             for similarity, other, overlap, text in zip(similarities, blind, overlaps, sentences, strict=True)
         ]
         order = sorted(range(len(texts)), key=lambda at: -promise[at])
@@ -130,13 +131,23 @@ def _by_words(
             / total
         )
         scored.append((overlap + 0.3 * score / top, passage, index, overlap))
-    kept, words = [], 0
+    kept, seen, words = [], set(), 0
     for _, passage, index, overlap in sorted(scored, key=lambda place: -place[0]):
+        text = passage.excerpts[index].text
+        repeat = (tuple(terms(text)), passage.context, passage.date, passage.source if passage.standing < TRUSTED else "")
         if words > budget:
             break
+        if repeat in seen or text.endswith("?"):
+            continue
+        seen.add(repeat)
         kept.append((passage, index, overlap))
         words += 3 + len(passage.excerpts[index].text.split())
     return kept
+
+
+def _says_nothing(claim: str, text: str) -> bool:
+    """A caption or menu entry that only names the subject resembles the claim, but cannot settle it."""
+    return len(terms(text)) <= 4 and coverage(claim, text) < 0.6 and not find_figures(text) and not finite_verb(text)
 
 
 def _figure_bonus(claim: str, text: str) -> float:
