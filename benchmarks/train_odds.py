@@ -33,7 +33,9 @@ Example = tuple[str, odds.Signals, str]
 
 
 def researched(given: Input, sources: list[Path]) -> tuple[LocalJudge, list[Dossier]]:
-    engine = Engine(Options(sources=tuple(map(str, sources)), model="local", web=False), searches=bool(sources))
+    engine = Engine(
+        Options(sources=tuple(map(str, sources)), model="local", web=False), searches=bool(sources)
+    )
     job = Job(engine, given)
     assert isinstance(engine.bench.judge, LocalJudge)
     return engine.bench.judge, job.research(job.extract(job.whole)).dossiers
@@ -42,7 +44,9 @@ def researched(given: Input, sources: list[Path]) -> tuple[LocalJudge, list[Doss
 def public(data: Path) -> Iterator[Example]:
     for name, retrieved in RETRIEVED.items():
         records = [record for _, record in read_records(data / name / "claims.jsonl")][:FITTED]
-        claims = [to_claim({**record, "evidence": None} if retrieved else record, name, 0) for record in records]
+        claims = [
+            to_claim({**record, "evidence": None} if retrieved else record, name, 0) for record in records
+        ]
         judge, dossiers = researched(Input(name, claims=claims), [data / name / "corpus.jsonl"] * retrieved)
         for record, dossier in zip(records, dossiers, strict=True):
             if signals := judge.signals(dossier):
@@ -62,7 +66,11 @@ def drafts() -> Iterator[Example]:
 def main() -> None:
     names, signals, labels = zip(*public(Path(sys.argv[1])), *drafts(), strict=True)
     model = LogisticRegression(C=3, max_iter=2000)
-    model.fit([one.features() for one in signals], [odds.Odds._fields.index(label) for label in labels], [WEIGHTS[name] for name in names])
+    model.fit(
+        [one.features() for one in signals],
+        [odds.Odds._fields.index(label) for label in labels],
+        [WEIGHTS[name] for name in names],
+    )
     np.savez(odds.WEIGHTS, weights=np.column_stack([model.coef_, model.intercept_]))
 
 

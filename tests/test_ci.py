@@ -22,13 +22,17 @@ def run(command, write):
 
 
 def test_concise(run):
-    (line,) = run("# Notes\n\nHello! The firm has 914 staff. The firm is based in Leeds.", "-f", "concise").out.splitlines()
+    (line,) = run(
+        "# Notes\n\nHello! The firm has 914 staff. The firm is based in Leeds.", "-f", "concise"
+    ).out.splitlines()
     assert line.startswith("docs/a.md:3:8: contradicted: ")
     assert line.endswith('Fix: "The firm has 41 staff."')
 
 
 def test_github_annotations_escape_what_would_be_read_as_a_command(run):
-    (line,) = run("The firm has 914\nstaff ::error:: in all%.", "-f", "github", name="a,b:c.md").out.splitlines()
+    (line,) = run(
+        "The firm has 914\nstaff ::error:: in all%.", "-f", "github", name="a,b:c.md"
+    ).out.splitlines()
     assert line.startswith("::error file=a%2Cb%3Ac.md,line=1,endLine=2,title=factcrew%3A contradicted::")
     assert "all%25" in line
 
@@ -37,7 +41,10 @@ def test_sarif_has_a_result_per_flagged_claim_with_a_lasting_fingerprint(run):
     def results(text):
         run(text, "-o", "out.sarif", name="my docs/a.md")
         (log,) = json.loads(Path("out.sarif").read_text(encoding="utf-8"))["runs"]
-        assert all({"id", "shortDescription", "fullDescription", "help"} <= rule.keys() for rule in log["tool"]["driver"]["rules"])
+        assert all(
+            {"id", "shortDescription", "fullDescription", "help"} <= rule.keys()
+            for rule in log["tool"]["driver"]["rules"]
+        )
         return log["results"]
 
     (result,) = results("The firm has 914 staff. The moon has 7 lakes.")
@@ -45,15 +52,27 @@ def test_sarif_has_a_result_per_flagged_claim_with_a_lasting_fingerprint(run):
         "artifactLocation": {"uri": "my%20docs/a.md"},
         "region": {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 24},
     }
-    assert results("Hello!\n\nThe firm has 914 staff.")[0]["partialFingerprints"] == result["partialFingerprints"]
+    assert (
+        results("Hello!\n\nThe firm has 914 staff.")[0]["partialFingerprints"]
+        == result["partialFingerprints"]
+    )
 
 
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("a.md", "<!-- factcrew off -->\nThe firm has 900 staff.\n<!-- factcrew on -->\n\nThe firm has 914 staff."),
-        ("a.md", "Hi! <!-- factcrew off --> The firm has 900 staff. <!-- factcrew on --> The firm has 914 staff."),
-        ("a.md", "```\n<!-- factcrew off -->\n```\n\nType `<!-- factcrew off -->`!\n\nThe firm has 914 staff."),
+        (
+            "a.md",
+            "<!-- factcrew off -->\nThe firm has 900 staff.\n<!-- factcrew on -->\n\nThe firm has 914 staff.",
+        ),
+        (
+            "a.md",
+            "Hi! <!-- factcrew off --> The firm has 900 staff. <!-- factcrew on --> The firm has 914 staff.",
+        ),
+        (
+            "a.md",
+            "```\n<!-- factcrew off -->\n```\n\nType `<!-- factcrew off -->`!\n\nThe firm has 914 staff.",
+        ),
         ("a.html", "<p>The firm has 914 staff.</p><!-- factcrew off --><p>The firm has 900 staff.</p>"),
         ("a.rst", "The firm has 914 staff.\n\n.. factcrew off\n\nThe firm has 900 staff.\n"),
     ],
@@ -81,7 +100,9 @@ def test_a_baseline_of_the_first_format_opens(run, write):
 
 
 @pytest.mark.parametrize(("name", "table"), [("pyproject.toml", "[tool.factcrew]\n"), ("factcrew.toml", "")])
-def test_project_defaults_apply_from_a_subfolder_and_yield_to_options(command, write, monkeypatch, name, table):
+def test_project_defaults_apply_from_a_subfolder_and_yield_to_options(
+    command, write, monkeypatch, name, table
+):
     write("facts/staff.md", STAFF)
     write(name, f'{table}sources = ["facts"]\nstrict = true\nmodel = "local"\n')
     monkeypatch.chdir(write("docs/a.md", "The moon has 7 lakes.").parent)

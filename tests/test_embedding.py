@@ -26,7 +26,12 @@ class Writer(OpenAIServer):
 
     @property
     def environment(self):
-        return {"MODEL": "openai/gpt-4o", "OPENAI_BASE_URL": f"{self.url}/v1", "OPENAI_API_KEY": self.key, "FACTCREW_MODEL": "local"}
+        return {
+            "MODEL": "openai/gpt-4o",
+            "OPENAI_BASE_URL": f"{self.url}/v1",
+            "OPENAI_API_KEY": self.key,
+            "FACTCREW_MODEL": "local",
+        }
 
     def think(self, prompt):
         self.prompts.append(prompt)
@@ -75,7 +80,11 @@ def test_the_appended_crew_checks_the_writers_output(example, writer):
 
 @pytest.mark.parametrize(
     ("draft", "ending"),
-    [(RIGHT, f"Approved: {RIGHT}"), (WRONG, f"Approved: {RIGHT}"), ("The moon has 7 lakes.", "For an editor: The moon")],
+    [
+        (RIGHT, f"Approved: {RIGHT}"),
+        (WRONG, f"Approved: {RIGHT}"),
+        ("The moon has 7 lakes.", "For an editor: The moon"),
+    ],
 )
 def test_the_flow_routes_on_the_outcome(example, writer, draft, ending):
     writer.draft = draft
@@ -101,8 +110,12 @@ def test_checks_run_side_by_side_in_an_event_loop(write):
     async def main():
         counts = range(11, 15)
         sources = [write(f"{count}.md", f"The firm has {count} staff.") for count in counts]
-        reports = await asyncio.gather(*(factcrew.acheck_text("The firm has 900 staff.", sources=one) for one in sources))
-        assert [report.findings[0].suggested_text for report in reports] == [f"The firm has {n} staff." for n in counts]
+        reports = await asyncio.gather(
+            *(factcrew.acheck_text("The firm has 900 staff.", sources=one) for one in sources)
+        )
+        assert [report.findings[0].suggested_text for report in reports] == [
+            f"The firm has {n} staff." for n in counts
+        ]
         assert verdicts(await factcrew.acheck(write("d.md", RIGHT), sources=SOURCES)) == ["supported"] * 2
         assert verdicts(factcrew.check_text(RIGHT, sources=SOURCES)) == ["supported"] * 2
 
@@ -121,7 +134,9 @@ def test_the_hosts_state_is_left_alone_and_nothing_piles_up(capfd):
             if thread.name.startswith("factcrew"):
                 thread.join(5)
         gc.collect()
-        return sum(type(thing).__name__ in ("Engine", "Job", "StageAgent", "Draft") for thing in gc.get_objects())
+        return sum(
+            type(thing).__name__ in ("Engine", "Job", "StageAgent", "Draft") for thing in gc.get_objects()
+        )
 
     listener = EventListener()
     listener.verbose = listener.formatter.verbose = True
@@ -145,12 +160,21 @@ class Archive:
     def search(self, query):
         if "7 lakes" in query:
             raise TimeoutError("no answer")
-        return [{"source": "archive://17", "title": "Staff", "text": "The firm has 41 staff.", "date": "2024-05-01"}]
+        return [
+            {
+                "source": "archive://17",
+                "title": "Staff",
+                "text": "The firm has 41 staff.",
+                "date": "2024-05-01",
+            }
+        ]
 
 
 def test_a_source_of_the_users_own():
     events = []
-    report = factcrew.check_text("The firm has 914 staff.\n\nThe moon has 7 lakes.", sources=[Archive()], on_event=events.append)
+    report = factcrew.check_text(
+        "The firm has 914 staff.\n\nThe moon has 7 lakes.", sources=[Archive()], on_event=events.append
+    )
     assert "the archive" in events[0].message
     assert verdicts(report) == ["contradicted", "unchecked"]
     assert [(e.source, e.date) for e in report.findings[0].evidence] == [("archive://17", "2024-05-01")]
@@ -177,8 +201,14 @@ def test_the_yaml_names_a_tool_for_the_local_researcher(configure, write, caplog
 
 def test_a_chat_researcher_uses_one_of_crewai_tools(configure, write, model):
     write("notes.txt", "The firm has 41 staff.")
-    configure("agents.yaml", "  max_iter:", "  tools:\n    - name: FileReadTool\n      args: {file_path: notes.txt}\n  max_iter:")
-    model.mind.investigate = lambda prompt: "Done." if prompt.tool_results else ToolCall(prompt.tools[-1], {"file_path": "notes.txt"})
+    configure(
+        "agents.yaml",
+        "  max_iter:",
+        "  tools:\n    - name: FileReadTool\n      args: {file_path: notes.txt}\n  max_iter:",
+    )
+    model.mind.investigate = lambda prompt: (
+        "Done." if prompt.tool_results else ToolCall(prompt.tools[-1], {"file_path": "notes.txt"})
+    )
     (finding,) = factcrew.check_text("The firm has 914 staff.").findings
     assert (finding.verdict, finding.evidence[0].quote) == ("contradicted", "The firm has 41 staff.")
 

@@ -34,7 +34,10 @@ def test_only_the_fixed_bytes_change(command, write, name, text, encoding):
 def test_the_example_is_fixed_and_only_changed_claims_are_judged_again(tmp_path):
     first = factcrew.check(EXAMPLE / "draft.md", sources=EXAMPLE / "sources")
     revision = factcrew.revise(EXAMPLE / "draft.md", sources=EXAMPLE / "sources", output="copy.md")
-    assert all(fix in Path("copy.md").read_text(encoding="utf-8") for fix in ("240 passengers", "£16", "Isla Penhallow"))
+    assert all(
+        fix in Path("copy.md").read_text(encoding="utf-8")
+        for fix in ("240 passengers", "£16", "Isla Penhallow")
+    )
     assert (revision.rounds, len(revision.applied), revision.left, revision.outcome) == (1, 3, [], "review")
     assert revision.report.usage.entailment_pairs < first.usage.entailment_pairs
 
@@ -51,21 +54,33 @@ def test_unsure_and_disputed_fixes_are_left_and_listed(command, write):
 
 def test_overlapping_fixes_are_left(model, write):
     text = "The firm has 914 staff and 12 vans."
-    claims = [{"sentence": 1, "quote": text, "claim": f"The firm has {what}."} for what in ("914 staff", "12 vans")]
+    claims = [
+        {"sentence": 1, "quote": text, "claim": f"The firm has {what}."} for what in ("914 staff", "12 vans")
+    ]
     model.mind.claims = lambda prompt: {"claims": claims}
-    revision = factcrew.revise_text(text, sources=write("s.md", "The firm has 41 staff. The firm has 7 vans."))
+    revision = factcrew.revise_text(
+        text, sources=write("s.md", "The firm has 41 staff. The firm has 7 vans.")
+    )
     assert (revision.text, [left.reason for left in revision.left]) == (text, ["it overlaps another fix"] * 2)
 
 
 def test_the_draft_is_never_the_output_and_word_files_are_refused(command, write):
     source = write("facts.md", STAFF)
-    assert "overwritten" in command("revise", write("d.md", "The firm has 914 staff."), "-s", source, "-o", "d.md").err
-    assert "only Markdown" in command("revise", write("d.docx", make_docx("The firm has 914 staff.")), "-s", source).err
+    assert (
+        "overwritten"
+        in command("revise", write("d.md", "The firm has 914 staff."), "-s", source, "-o", "d.md").err
+    )
+    assert (
+        "only Markdown"
+        in command("revise", write("d.docx", make_docx("The firm has 914 staff.")), "-s", source).err
+    )
 
 
 def test_a_fix_never_becomes_markup():
     span = Span(text="by <b>Ann</b>", start=3, end=16)
-    edited = apply_edits(b"<p>by <b>Ann</b></p>", "a.html", "html", [(span, "by <b>A&B <script>x</script></b>")])
+    edited = apply_edits(
+        b"<p>by <b>Ann</b></p>", "a.html", "html", [(span, "by <b>A&B <script>x</script></b>")]
+    )
     assert edited == b"<p>by <b>A&amp;B &lt;script&gt;x&lt;/script&gt;</b></p>"
 
 

@@ -1,6 +1,6 @@
 """Typesets book.pdf and reference.pdf, a small textbook with two errors and the work that it draws on.
 
-    uv run examples/textbook/make.py
+uv run examples/textbook/make.py
 """
 
 from pathlib import Path
@@ -25,7 +25,10 @@ REFERENCE = {
         "From its source on Mount Carrow to the sea, the Orvel runs for 120 km.",
         "Soundings put the deepest pool of the river at 13 m.",
     ],
-    "Lake Senna": ["Surveyors first mapped the lake in 1847.", "The coldest reading ever taken at the lake is -18 °C."],
+    "Lake Senna": [
+        "Surveyors first mapped the lake in 1847.",
+        "The coldest reading ever taken at the lake is -18 °C.",
+    ],
 }
 
 
@@ -38,8 +41,14 @@ def typeset(path: Path, title: str, chapters: dict[str, list[str]], first_page: 
     styles = getSampleStyleSheet()
     story = []
     for heading, paragraphs in chapters.items():
-        story += [Paragraph(heading, styles["Heading1"]), *(Paragraph(text, styles["BodyText"]) for text in paragraphs), PageBreak()]
-    SimpleDocTemplate(str(path), pagesize=A5, title=title, invariant=True).build(story, running_head, running_head)
+        story += [
+            Paragraph(heading, styles["Heading1"]),
+            *(Paragraph(text, styles["BodyText"]) for text in paragraphs),
+            PageBreak(),
+        ]
+    SimpleDocTemplate(str(path), pagesize=A5, title=title, invariant=True).build(
+        story, running_head, running_head
+    )
 
 
 if __name__ == "__main__":

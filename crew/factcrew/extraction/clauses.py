@@ -64,7 +64,12 @@ def _opening(left: str, joint: re.Match[str], right: str) -> str | None:
     if any(figure.kind == "date" for figure in find_figures(right)):
         dated = ""
     own = finite_verb(right)
-    if (word := opening_verb(right)) and _continues(word, verb.word, right) and not (own and own.start < 12):
+    if (
+        (word := opening_verb(right))
+        and _continues(word, verb.word, right)
+        and not (own and own.start < 12)
+        and not (is_bare and len(left[main + verb.end :].split()) < 2)
+    ):
         if (
             is_past(word)
             and word not in AUXILIARIES

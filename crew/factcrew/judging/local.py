@@ -107,7 +107,11 @@ def _by_figures(claim: DraftClaim, usable: list[Premise], probe: Probe) -> list[
             by_origin[premise.origin] = reading
     readings = list(by_origin.values())
     agreeing = [reading for reading in readings if reading.says == "supports"]
-    if agreeing and not _HAPPENS_ONCE.search(claim.wording) and all(one.kind == "date" for one in firm_figures(claim.wording)):
+    if (
+        agreeing
+        and not _HAPPENS_ONCE.search(claim.wording)
+        and all(one.kind == "date" for one in firm_figures(claim.wording))
+    ):
         return agreeing  # That a club won in 1993 is not disputed by its winning in 2002.
     if not agreeing and not any(reading.says == "overstates" for reading in readings):
         if derived := read_derived(claim.wording, usable):
@@ -139,7 +143,7 @@ def _by_wording(claim: DraftClaim, usable: list[Premise], probe: Probe) -> tuple
     doubts = []
     for group in _groups(usable):
         if group[0].origin not in by_origin:
-            result = read_wording(claim, group, probe)
+            result = read_wording(claim, group, probe, is_best=group[0] is usable[0])
             if isinstance(result, Odds):
                 doubts.append(result)
             elif result.says != "supports" or not all(lacks_its_names(claim, premise) for premise in group):
@@ -152,5 +156,8 @@ def _by_wording(claim: DraftClaim, usable: list[Premise], probe: Probe) -> tuple
         for reading in readings
         if reading.says == "supports"
         or reading.confidence > _SURE_ENOUGH_TO_DISPUTE
-        or all(supersedes(claim.wording, reading, one) or reading.confidence > one.confidence + 0.15 for one in agreeing)
+        or all(
+            supersedes(claim.wording, reading, one) or reading.confidence > one.confidence + 0.15
+            for one in agreeing
+        )
     ], doubts

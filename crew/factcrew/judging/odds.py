@@ -12,12 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 WEIGHTS = Path(__file__).with_name("odds.npz")
-TO_SUPPORT = 0.5
-TO_CONTRADICT = 0.5
+TO_SUPPORT = 0.48
+TO_CONTRADICT = 0.55
+FOR_A_RUNNER_UP = 0.28  # Every further source that is tried is another chance to be wrong.
 TO_TRY_A_FIX = 0.15
 # However well a passage fits, the entailment model must not rule the verdict out.
-LEAST_ENTAILMENT = -3.0
-LEAST_CONTRADICTION = 0.0
+LEAST_ENTAILMENT = -4.5
+LEAST_CONTRADICTION = -4.0
 
 
 class Signals(NamedTuple):
@@ -26,7 +27,9 @@ class Signals(NamedTuple):
     relevance: float
     similarity: float
     affinity: float
-    coverage: float
+    coverage: float  # of the claim's words, by the sentences read
+    passage_coverage: float
+    best_coverage: float
     length: float
     names_found: float
     name_missing: float

@@ -53,7 +53,10 @@ def about_another(claim: DraftClaim, premise: Premise, labelled: set[Parts] | No
         is_known = any(set(known) <= set(name) and known[-1] == name[-1] for known in labelled or () if known)
         for depth, level in enumerate(levels):
             rivals = [
-                found for found in level if look_alike(name, found) or (is_known and extends(found, name) and not own_words.issuperset(found))
+                found
+                for found in level
+                if look_alike(name, found)
+                or (is_known and extends(found, name) and not own_words.issuperset(found))
             ]
             if any(same_name(name, found) and found not in rivals for found in level):
                 break

@@ -74,7 +74,9 @@ def pair_figures(statement: str, text: str, context: str = "") -> list[Pairing]:
         around = (figure for figure in find_figures(context) if comparable(stated, figure))
         from_context = not agreeing and any(compare(stated, figure) == "same" for figure in around)
         rivals = tuple(pair for pair in graded if pair[1] in ("near", "differs"))
-        pairings.append(Pairing(stated, stated if from_context else next(iter(agreeing), None), rivals, from_context))
+        pairings.append(
+            Pairing(stated, stated if from_context else next(iter(agreeing), None), rivals, from_context)
+        )
     return pairings
 
 
@@ -116,9 +118,7 @@ def read_figures(statement: str, premise: Premise, probe: Probe, *, expected: bo
     ]
     if len(required) > 1 or (required and not required[0].rivals):
         return None
-    if not required and not any(
-        pairing.match and not pairing.from_context for pairing in pairings
-    ):
+    if not required and not any(pairing.match and not pairing.from_context for pairing in pairings):
         return None
     affinity = probe.affinity(statement, f"{premise.lead} {premise.text}")
     if required and not _may_differ(statement, required[0], affinity):
@@ -142,7 +142,9 @@ def read_figures(statement: str, premise: Premise, probe: Probe, *, expected: bo
         swapped, pairing, rival, agreement = max(
             tried, key=lambda entry: entry[0].entails - entry[0].contradicts
         )
-        if swapped.entails > max(_ENTAILED, stated.entails + 0.25) and (required or stated.contradicts > 0.15):
+        if swapped.entails > max(_ENTAILED, stated.entails + 0.25) and (
+            required or stated.contradicts > 0.15
+        ):
             return differing(statement, premise, swapped.entails, pairing, rival, agreement)
         # Where the wording is too far off for entailment, the figure may still be all that the model objects to.
         is_close = affinity > _CLOSE - 0.15 * expected and premise.hit.score > (0.6 if expected else 0.95)
@@ -179,9 +181,15 @@ def read_cell(statement: str, value: str, premise: Premise) -> Reading | None:
 def _may_differ(statement: str, pairing: Pairing, affinity: float) -> bool:
     stated = pairing.stated
     # In "the 1952 film" the year says which film is meant, so another year is about something else.
-    is_title = stated.kind == "date" and statement[: stated.start].lower().endswith("the ") and not stated.date.month
+    is_title = (
+        stated.kind == "date" and statement[: stated.start].lower().endswith("the ") and not stated.date.month
+    )
     # Among many figures, one will fit by chance.
-    return affinity > (_CLOSE if len(pairing.rivals) > 3 else _SAME_MATTER) and not is_title and not _counts_another_thing(pairing)
+    return (
+        affinity > (_CLOSE if len(pairing.rivals) > 3 else _SAME_MATTER)
+        and not is_title
+        and not _counts_another_thing(pairing)
+    )
 
 
 def _counts_another_thing(pairing: Pairing) -> bool:

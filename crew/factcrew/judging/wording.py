@@ -57,6 +57,10 @@ def signals(claim: DraftClaim, used: list[Premise], probe: Probe) -> odds.Signal
         similarity=best.hit.similarity,
         affinity=max(probe.affinity(statement, one.text) for one in used),
         coverage=coverage(statement, text),
+        passage_coverage=coverage(
+            statement, " ".join([text, *(part.text for part in best.hit.passage.excerpts)])
+        ),
+        best_coverage=coverage(statement, best.text),
         length=math.log(1 + len(terms(statement))),
         names_found=max(names, default=0.0),
         name_missing=float(0 in names),
@@ -67,22 +71,29 @@ def signals(claim: DraftClaim, used: list[Premise], probe: Probe) -> odds.Signal
     )
 
 
-def read_wording(claim: DraftClaim, premises: list[Premise], probe: Probe) -> Reading | odds.Odds:
+def read_wording(
+    claim: DraftClaim, premises: list[Premise], probe: Probe, *, is_best: bool
+) -> Reading | odds.Odds:
     """A reading, or the odds that fell short of one. `premises` share an origin and come best first."""
     statement = hypothesis(claim, premises[0])
     used = chosen(statement, premises)
     found = signals(claim, used, probe)
     chances = odds.estimate(found)
     hits = tuple(one.hit for one in used)
+    handicap = 0 if is_best else odds.FOR_A_RUNNER_UP
     if (
-        chances.supported > odds.TO_SUPPORT
+        chances.supported > odds.TO_SUPPORT + handicap
         and not found.figure_differs
         and found.entails > odds.LEAST_ENTAILMENT
     ):
         return Reading("supports", chances.supported, hits, "says the same")
-    if found.contradicts > 0 and chances.contradicted > odds.TO_TRY_A_FIX and (swapped := _by_swapping(claim, statement, used, premises, probe)):
+    if (
+        found.contradicts > 0
+        and chances.contradicted > odds.TO_TRY_A_FIX
+        and (swapped := _by_swapping(claim, statement, used, premises, probe))
+    ):
         return swapped
-    if chances.contradicted > odds.TO_CONTRADICT and found.contradicts > odds.LEAST_CONTRADICTION:
+    if chances.contradicted > odds.TO_CONTRADICT + handicap and found.contradicts > odds.LEAST_CONTRADICTION:
         return Reading("contradicts", chances.contradicted, hits, "says otherwise")
     return chances
 

@@ -68,7 +68,11 @@ def _stretches(block: Block) -> Iterator[tuple[int, int]]:
     sentences: list[tuple[int, int]] = []
     for start, end in split_sentences(block.text):
         # A question asserts nothing, and its answer may say nothing without it.
-        is_answer = sentences and block.text[sentences[-1][1] - 1] == "?" and end - sentences[-1][0] < _LONGEST_EXCERPT
+        is_answer = (
+            sentences
+            and block.text[sentences[-1][1] - 1] == "?"
+            and end - sentences[-1][0] < _LONGEST_EXCERPT
+        )
         sentences.append((sentences.pop()[0] if is_answer else start, end))
     for start, end in sentences:
         while end - start > _LONGEST_EXCERPT:

@@ -82,7 +82,10 @@ class Ranker:
         unnamed = without_names(wording)
         blind = self._embedder.similarities(unnamed, sentences) if len(terms(unnamed)) > 1 else similarities
         promise = [
-            max(similarity, other) + 0.3 * overlap + _figure_bonus(wording, text) - 0.3 * _says_nothing(wording, text)
+            max(similarity, other)
+            + 0.3 * overlap
+            + _figure_bonus(wording, text)
+            - 0.3 * _says_nothing(wording, text)
             for similarity, other, overlap, text in zip(similarities, blind, overlaps, sentences, strict=True)
         ]
         order = sorted(range(len(texts)), key=lambda at: -promise[at])
@@ -134,7 +137,12 @@ def _by_words(
     kept, seen, words = [], set(), 0
     for _, passage, index, overlap in sorted(scored, key=lambda place: -place[0]):
         text = passage.excerpts[index].text
-        repeat = (tuple(terms(text)), passage.context, passage.date, passage.source if passage.standing < TRUSTED else "")
+        repeat = (
+            tuple(terms(text)),
+            passage.context,
+            passage.date,
+            passage.source if passage.standing < TRUSTED else "",
+        )
         if words > budget:
             break
         if repeat in seen or text.endswith("?"):
@@ -147,7 +155,12 @@ def _by_words(
 
 def _says_nothing(claim: str, text: str) -> bool:
     """A caption or menu entry that only names the subject resembles the claim, but cannot settle it."""
-    return len(terms(text)) <= 4 and coverage(claim, text) < 0.6 and not find_figures(text) and not finite_verb(text)
+    return (
+        len(terms(text)) <= 4
+        and coverage(claim, text) < 0.6
+        and not find_figures(text)
+        and not finite_verb(text)
+    )
 
 
 def _figure_bonus(claim: str, text: str) -> float:
