@@ -1,0 +1,157 @@
+"""The values that code fixes: defaults of parameters, constants and class attributes."""
+
+import ast
+import operator
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from factcrew.codebase.index import Codebase
+from factcrew.codebase.signatures import Parameter, signature
+from factcrew.codebase.symbols import Quote, Symbol, assignments, dotted, last_name, own_nodes
+
+UNKNOWN: Any = object()
+
+_ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Pow: operator.pow,
+    ast.LShift: operator.lshift,
+}
+_UNITS = {
+    "milliseconds": "ms|msecs?|millis|milliseconds?",
+    "seconds": "s|secs?|seconds?",
+    "minutes": "mins|minutes?",
+    "hours": "h|hrs?|hours?",
+    "days": "days?",
+    "bytes": "bytes",
+    "KiB": "ki?b",
+    "MiB": "mi?b",
+    "GiB": "gi?b",
+    "percent": "pct|percent",
+}
+_LARGEST = 1e30
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    holder: Symbol
+    quotes: tuple[Quote, ...]
+    value: Any = UNKNOWN
+    spelling: str = ""  # the expression as the code has it; empty for a parameter without a default
+    fallback: Any = UNKNOWN  # what the body puts in place of a None
+    unit: str = ""
+    comment: str = ""
+    is_parameter: bool = False
+
+    @property
+    def effective(self) -> Any:
+        return self.fallback if self.value is None else self.value
+
+
+def name_words(name: str) -> str:
+    """`PayloadTooLarge` and `payload_too_large` alike as "payload too large"."""
+    return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)).lower()
+
+
+def unit_named(word: str) -> str:
+    return next((unit for unit, spellings in _UNITS.items() if re.fullmatch(spellings, word)), "")
+
+
+def evaluate(code: Codebase, node: ast.expr | None, scope: Symbol, depth: int = 0) -> Any:
+    """A literal, arithmetic on literals or a constant that holds one; else UNKNOWN."""
+    if node is None or depth > 12:
+        return UNKNOWN
+    if name := dotted(node):
+        found = code.resolve(name, scope)
+        is_member = found.owner and any("Enum" in base or "Flag" in base for base in code.foreign_bases(found.owner))
+        return UNKNOWN if found.rebound or is_member else evaluate(code, found.value, found.module, depth + 1)
+    try:
+        if isinstance(node, ast.BinOp):
+            left, right = (evaluate(code, side, scope, depth + 1) for side in (node.left, node.right))
+            limit = 100 if isinstance(node.op, ast.Pow | ast.LShift) else _LARGEST
+            return _ARITHMETIC[type(node.op)](left, right) if abs(left) < _LARGEST and abs(right) < limit else UNKNOWN
+        return ast.literal_eval(node)
+    except (ValueError, TypeError, KeyError, ArithmeticError, RecursionError):
+        return UNKNOWN
+
+
+def settings_of(code: Codebase, symbol: Symbol) -> dict[str, Setting]:
+    """A callable's parameters, a class's attributes, a module's constants, or a constant itself."""
+    if symbol.kind == "attribute":
+        return {symbol.name: _of_attribute(code, symbol)}
+    scopes = reversed(code.lineage(symbol)) if symbol.kind == "class" else [symbol]
+    found = {
+        name: _of_attribute(code, member)
+        for scope in scopes
+        for name, member in scope.members.items()
+        if member.kind == "attribute"
+    }
+    return found | {name: _of_parameter(code, one) for name, one in signature(code, symbol).parameters.items()}
+
+
+def constants_used(code: Codebase, symbol: Symbol) -> Iterator[Symbol]:
+    for node in ast.walk(symbol.node):
+        if last_name(node).isupper():
+            found = code.resolve(re.sub(r"^(?:self|cls)\.", "", dotted(node)), symbol)
+            if found.kind == "attribute":
+                yield found
+
+
+def _of_attribute(code: Codebase, symbol: Symbol) -> Setting:
+    # A name in a method is most likely one of its parameters, whatever else shares that name.
+    is_local = any(dotted(place).startswith("self.") for place, _ in assignments(symbol.node))
+    is_unsure = symbol.rebound or (is_local and not isinstance(symbol.value, ast.Constant))
+    setting = Setting(symbol.name, symbol, (symbol.quote(),), comment=symbol.file.comment(symbol.line))
+    return _valued(code, setting, None if is_unsure else symbol.value)
+
+
+def _of_parameter(code: Codebase, parameter: Parameter) -> Setting:
+    holder, name, file = parameter.holder, parameter.name, parameter.holder.file
+    kept = holder.owner.members.get(name) if holder.owner else None
+    comment = file.comment(parameter.line) or (file.comment(kept.line) if kept else "")
+    quote = file.quote(parameter.line, parameter.default and parameter.default.end_lineno)
+    setting = _valued(code, Setting(name, holder, (quote,), comment=comment, is_parameter=True), parameter.default)
+    if setting.value is None and (stand_in := _stand_in(holder, name)):
+        fallback = evaluate(code, stand_in, holder.module)
+        return replace(setting, fallback=fallback, quotes=(*setting.quotes, file.quote(stand_in.lineno)))
+    return setting
+
+
+def _valued(code: Codebase, setting: Setting, node: ast.expr | None) -> Setting:
+    holder = setting.holder
+    unit = unit_named(name_words(setting.name).rpartition(" ")[2])
+    if isinstance(node, ast.Call) and last_name(node.func) == "timedelta" and len(node.keywords) == 1:
+        unit, node = unit_named(node.keywords[0].arg or ""), node.keywords[0].value
+    scope = holder.owner if holder.owner and dotted(node) not in (setting.name, "") else holder.module
+    if scope.kind == "class" and not dotted(node).isupper():
+        scope = holder.module
+    value = evaluate(code, node, scope)
+    hints, quotes = setting.comment, setting.quotes
+    if value is not UNKNOWN and dotted(node):
+        constant = code.resolve(dotted(node), scope)
+        hints += f" {name_words(constant.name)} {constant.file.comment(constant.line)}"
+        quotes += (constant.quote(),)
+    unit = unit or next(filter(None, map(unit_named, re.findall(r"\b[a-z]{2,}\b", hints.lower()))), "")
+    return replace(setting, value=value, spelling=ast.unparse(node) if node else "", unit=unit, quotes=quotes)
+
+
+def _stand_in(function: Symbol, name: str) -> ast.expr | None:
+    """X in `name or X`, `X if name is None else name` and `if name is None: name = X`."""
+    for node in own_nodes(function.node):
+        if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.Or) and dotted(node.values[0]) == name:
+            return node.values[-1]
+        if isinstance(node, ast.IfExp | ast.If):
+            test = ast.unparse(node.test)
+            is_missing = test in (f"{name} is None", f"not {name}")
+            if isinstance(node, ast.IfExp) and (is_missing or test in (f"{name} is not None", name)):
+                chosen, other = (node.body, node.orelse) if is_missing else (node.orelse, node.body)
+                return chosen if dotted(other) == name else None
+            if isinstance(node, ast.If) and is_missing:
+                return next((value for place, value in assignments(node.body[0]) if last_name(place) == name), None)
+    return None

@@ -1,0 +1,185 @@
+"""Adds the claims about code to those that any extractor finds."""
+
+import re
+import threading
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from factcrew.codebase import Codebase, Symbol
+from factcrew.codebase.stated import INLINE_CODE, masked
+from factcrew.documents import Block, Document
+from factcrew.extraction import Extractor
+from factcrew.extraction.clauses import split_clauses
+from factcrew.extraction.code.clause import Clause
+from factcrew.extraction.code.docstrings import docstring_claims
+from factcrew.extraction.code.examples import Examples
+from factcrew.extraction.code.mentions import classes_described, find_mentions
+from factcrew.extraction.code.prose import read_clause
+from factcrew.extraction.code.tables import read_row
+from factcrew.extraction.describing import describe
+from factcrew.extraction.draft import Draft, Sentence
+from factcrew.handoff import DraftClaim, Probe
+from factcrew.schema import Brief, Span
+
+_STATES_API = re.compile(
+    r"§.*\b(?:returns|raises|throws|accepts|takes|defaults|inherits|yields|reads|writes|removes|creates|requires)\b"
+)
+_LOGS_CHANGES = re.compile(r"(?i)change ?log|^changes|history|release notes|^news|what.s new|migrat|upgrad|^\[?v?\d+\.\d+\.\d")
+_REMEMBERED = 8
+_LONGEST = 1500
+
+Found = tuple[int, int, list[Probe]]  # a stretch of a sentence, and probes with offsets in the sentence
+
+
+class CodeExtractor:
+    def __init__(self, inner: Extractor, code: Codebase) -> None:
+        self._inner = inner
+        self._code = code
+        self._read: WeakKeyDictionary[Draft, _Reading] = WeakKeyDictionary()
+        self._lock = threading.Lock()
+
+    def brief(self, draft: Draft) -> Brief:
+        if draft.document.format == "python":
+            return Brief(topic=f"The docstrings of {Path(draft.document.name).name}")
+        return self._inner.brief(draft)
+
+    def claims(self, draft: Draft, brief: Brief, section: range) -> list[DraftClaim]:
+        if draft.document.format == "python":
+            return docstring_claims(self._code, self._code.module_in(Path(draft.document.name).resolve()))
+        claims = self._inner.claims(draft, brief, section)
+        reading = self._reading(draft)
+        for sentence in draft.sentences[section.start : section.stop]:
+            for number, found in enumerate(reading.sentences.get(sentence.index, ())):
+                claims = _merged(claims, draft, sentence, number, found)
+        is_last = section.stop == len(draft.sentences)
+        claims += [claim for index, claim in reading.examples if index in section or (is_last and index == section.stop)]
+        return sorted((describe(claim, brief) for claim in claims), key=lambda claim: claim.span.start if claim.span else 0)
+
+    def _reading(self, draft: Draft) -> "_Reading":
+        with self._lock:
+            if draft not in self._read:
+                self._read[draft] = _Reading(self._code, draft)
+            return self._read[draft]
+
+
+def with_probes(code: Codebase, claim: DraftClaim) -> DraftClaim:
+    """For a ready-made claim, which has no draft around it."""
+    if code and claim.given is None and len(claim.claim) < _LONGEST:
+        clause = Clause(code, claim.claim, find_mentions(code, claim.claim), [], claim.claim)
+        claim.probes = read_clause(clause)
+    return claim
+
+
+class _Reading:
+    """One pass over a whole draft, since what a sentence is about may be named sections earlier."""
+
+    def __init__(self, code: Codebase, draft: Draft) -> None:
+        self.sentences: dict[int, list[Found]] = {}
+        self.examples: list[tuple[int, DraftClaim]] = []  # each with the index of the sentence after it
+        self._code, self._document = code, draft.document
+        self._context: list[Symbol] = []
+        self._before = ""
+        examples, following = Examples(code), 0
+        by_block = {key: list(group) for key, group in groupby(draft.sentences, lambda one: id(one.block))}
+        for block in draft.document.blocks:
+            titles = (Path(draft.document.name).stem, *block.headings)
+            is_current = bool(code) and not any(map(_LOGS_CHANGES.search, titles))
+            if block.kind == "heading" and code:
+                self._context = [one for one in self._context if one.kind == "class"][:1]
+                self._remember(" ".join([block.text, *reversed(block.headings)]))
+            elif block.kind == "code" and is_current:
+                self.examples += [(following, claim) for claim in self._example(block, examples)]
+            for sentence in by_block.get(id(block), ()):
+                following = sentence.index + 1
+                if len(sentence.text) < _LONGEST:
+                    self.sentences[sentence.index] = list(self._sentence(sentence, is_current))
+
+    def _remember(self, text: str) -> None:
+        named = [one.symbol for one in find_mentions(self._code, text, self._context) if one.symbol]
+        named = [one for one in named if one.kind in ("class", "function")]
+        self._context = list(dict.fromkeys([*named, *self._context]))[:_REMEMBERED]
+
+    def _example(self, block: Block, examples: Examples) -> Iterator[DraftClaim]:
+        for use in examples.read(block.text):
+            span = self._document.span(block, use.start, use.end)
+            probes = [_placed(self._document, block, 0, use.probe, span)]
+            yield DraftClaim(
+                id=f"x{span.start}", claim=use.claim, claim_type="api", span=span, sentence=span.text, probes=probes, code_only=True
+            )
+
+    def _sentence(self, sentence: Sentence, is_current: bool) -> Iterator[Found]:
+        text, block = sentence.text, sentence.block
+        if block.kind == "row":
+            table = [one for one in self._document.blocks if one.table == block.table] if is_current else []
+            if is_current and (probes := read_row(self._code, block, table, self._context) or self._row_as_prose(block)):
+                yield 0, len(text), probes
+            return
+        for part in split_clauses(text):
+            words = text[part.start : part.end]
+            probes = self._clause(words, text) if is_current else []
+            if probes or (_STATES_API.search(masked(words)) and not text.endswith(("?", ":"))):
+                yield part.start, part.end, [_shifted(probe, part.start) for probe in probes]
+
+    def _row_as_prose(self, row: Block) -> list[Probe]:
+        """A row that describes the function in its first cell."""
+        first = find_mentions(self._code, row.cells[0].text, self._context) if row.cells else []
+        if not any(one.is_call and (one.symbol or one.owner) for one in first):
+            return []
+        context, probes = self._context, self._clause(row.text, row.text)
+        self._context = context
+        return probes
+
+    def _clause(self, words: str, sentence: str) -> list[Probe]:
+        described = classes_described(self._code, words)[:1]
+        # "The client" is the subclass that was just spoken of, if there is one.
+        if described and not any(described[0] in self._code.lineage(one) for one in self._context[:1]):
+            self._context = [*self._context[:1], *described, *self._context[1:]] if self._is_method_of(described[0]) else [*described, *self._context]
+        clause = Clause(self._code, words, find_mentions(self._code, words, self._context), self._context, sentence, self._before)
+        probes = read_clause(clause)
+        for call in INLINE_CODE.finditer(words):
+            if re.search(r"\(.*\w=", call["code"]):
+                uses = Examples(self._code).read(call["code"])
+                probes += [_shifted(use.probe, call.start("code")).model_copy(update={"decides": False}) for use in uses]
+        self._remember(words)
+        self._before = words
+        return probes
+
+    def _is_method_of(self, cls: Symbol) -> bool:
+        return any(one.owner is cls for one in self._context[:1])
+
+
+def _shifted(probe: Probe, by: int) -> Probe:
+    return probe.model_copy(update={"start": probe.start + by, "end": probe.end + by})
+
+
+def _placed(document: Document, block: Block, offset: int, probe: Probe, span: Span) -> Probe:
+    """The probe with its offsets in the span as the file spells it."""
+    own = document.span(block, offset + probe.start, offset + probe.end)
+    at = own.text.find(probe.stated)
+    start = own.start - span.start + max(at, 0)
+    is_intact = at >= 0 or own.text.split() == probe.stated.split()
+    length = len(probe.stated) if at >= 0 else len(own.text)
+    return probe.model_copy(update={"start": start, "end": start + length * is_intact})
+
+
+def _merged(claims: list[DraftClaim], draft: Draft, sentence: Sentence, number: int, found: Found) -> list[DraftClaim]:
+    """Puts a claim about code in place of the claims on the same words, and keeps the wording of a sole one."""
+    start, end, probes = found
+    block = sentence.block
+    words = "; ".join(f"{cell.header}: {cell.text}" for cell in block.cells) or sentence.text[start:end]
+    claim = draft.place(sentence, start, end, number, words)
+    span = claim.span
+    assert span
+    same = [one for one in claims if one.span and one.span.start < span.end and span.start < one.span.end]
+    if same and not probes:
+        return claims
+    within = [one for one in same if one.span and span.start <= one.span.start and one.span.end <= span.end + 1]
+    if len(within) == 1:
+        claim = within[0].model_copy(update={"span": span})
+    elif any(one.id == claim.id for one in claims if one not in within):
+        claim.id += "-api"
+    claim.claim_type = "api"
+    claim.probes = [_placed(draft.document, block, sentence.start, probe, span) for probe in probes]
+    return [*(one for one in claims if one not in within), claim]

@@ -1,0 +1,148 @@
+"""Reads what a clause of prose says about code."""
+
+import builtins
+import re
+from collections.abc import Iterator
+
+from factcrew.codebase.signatures import signature
+from factcrew.codebase.stated import stated_values
+from factcrew.extraction.code.clause import Clause, about, is_exception
+from factcrew.extraction.code.mentions import Mention
+from factcrew.extraction.code.releases import release_probes
+from factcrew.extraction.code.values import value_probes
+from factcrew.handoff import Probe
+
+# Today's code says nothing about the past or the future.
+_OTHER_TIME = re.compile(
+    r"\b(?:used to|previously|formerly|originally|no longer|deprecated|renamed|(?:was|were|been|be) (?:removed|added)"
+    r"|(?:before|until|prior to) (?:version |v)?\d+\.\d|(?:future|next|older|earlier) (?:versions?|releases?)|planned)\b",
+    re.I,
+)
+_PARAMETER = r"(?:keyword |optional )*(?:arguments?|parameters?|options?|keywords?|flags?|kwargs?)"
+
+
+def read_clause(clause: Clause) -> list[Probe]:
+    """The probes' offsets are in the clause's text."""
+    if _OTHER_TIME.search(clause.sentence):
+        return []
+    readers = (_members, _parameters, value_probes, _raises, _returns, _bases, _variables, _traits, release_probes)
+    probes = [probe for read in readers for probe in read(clause)]
+    figures = [value for value in stated_values(clause.text) if value.kind == "number"]
+    if any(not any(one.start < value.end and value.start < one.end for one in probes) for value in figures):
+        for probe in probes:
+            probe.decides = False
+    return probes
+
+
+def _members(clause: Clause) -> Iterator[Probe]:
+    offers = clause.find(r"\b(?:has|have|provides?|offers?|exposes?|exports?|there is)\b")
+    is_all = bool(offers) and len(clause.plain.replace("§", "").split()) <= 9
+    for mention in clause.mentions:
+        owner = mention.owner
+        is_method = re.match(r"§* (?:method|property|attribute)", clause.plain[mention.end :])
+        if not owner and offers and offers.end() < mention.start and (is_method or (mention.is_call and is_all)):
+            owner = next((one for one in clause.subjects(offers.start())[:1] if one.kind == "class"), None)
+            owner = owner or next((one.symbol for one in clause.mentions if one.symbol and one.symbol.kind == "class"), None)
+        is_file_name = owner and owner.kind == "module" and not mention.is_call and mention.name.islower()
+        if owner and not is_file_name and not clause.find(r"\b(?:no|not|never)\b|n['’]t"):
+            yield about("member", owner, mention, decides=is_all and bool(offers and offers.end() < mention.start))
+
+
+def _parameters(clause: Clause) -> Iterator[Probe]:
+    takes = clause.find(r"\b(?:accepts?|takes?|has|supports?)\b")
+    for mention in clause.mentions:
+        if mention.is_call or mention.owner or not mention.name.islower():
+            continue
+        is_called_one = re.match(rf"§+(?:,? (?:and |or )?§+)* {_PARAMETER}\b", clause.plain[mention.end :])
+        is_passed = re.match(r"=[^`=]*` to `", clause.text[mention.end :])
+        subjects = clause.subjects(mention.start)
+        is_named = any(one.symbol in subjects[:1] for one in clause.mentions)
+        if subjects and (is_called_one or is_passed) and (is_named or (takes and clause.find(r"^it\b"))):
+            known = [one for one in subjects if mention.name in signature(clause.code, one).parameters]
+            if known or not mention.symbol:
+                is_all = bool(takes) and len(clause.plain.replace("§", "").split()) <= 9
+                negated = bool(takes) and (clause.is_negated(takes.start()) if takes else False)
+                negated = negated or clause.plain[: mention.start].rstrip("§").endswith(" no ")
+                yield about("parameter", (known or subjects)[0], mention, decides=is_all, negated=negated)
+
+
+def _is_exception(clause: Clause, mention: Mention) -> bool:
+    if mention.symbol:
+        return is_exception(clause.code, mention.symbol)
+    built_in = getattr(builtins, mention.name, None)
+    return mention.name.endswith(("Error", "Exception")) or (isinstance(built_in, type) and issubclass(built_in, BaseException))
+
+
+def _conditions(clause: Clause) -> list[str]:
+    points_back = clause.find(r"\b(?:anything|otherwise|that|this|those|them|one|ones|beyond)\b")
+    return [clause.text, *([clause.before] if points_back else [])]
+
+
+def _raises(clause: Clause) -> Iterator[Probe]:
+    verb = clause.find(r"\b(?:rais(?:es?|ed|ing)|throws?|thrown|(?:fails?|rejected|refused|rejects .*|refuses .*) with|you(?:'ll| will)? get|results? in)\b")
+    if not verb or clause.is_negated(verb.start()):
+        return
+    thrown = [one for one in clause.mentions if _is_exception(clause, one)]
+    thrown = [one for one in thrown if not re.search(r"(?:subclass of|from|instead of|rather than|not) (?:an? )?§*$", clause.plain[: one.start])]
+    for subject in clause.subjects(verb.start())[:1]:
+        for at, mention in enumerate(thrown):
+            stop = thrown[at + 1].start if at + 1 < len(thrown) else None
+            conditions = _conditions(clause) if len(thrown) == 1 else [clause.text[mention.end : stop]]
+            others = [one.name for one in thrown if one is not mention]
+            yield about("raises", subject, mention, conditions=conditions, others=others)
+
+
+def _returns(clause: Clause) -> Iterator[Probe]:
+    verb = clause.find(r"\b(?:returns?|returning|gives?(?: back| you)?|get(?: back)?) §?")
+    if verb and not clause.is_negated(verb.start()) and clause.find(r"\b(?:if|when|for|on|once)\b"):
+        value = re.match(r"None|True|False", clause.text[verb.end() :])
+        for subject in clause.subjects(verb.start())[:1] if value else ():
+            if value and subject.kind == "function":
+                mention = Mention(verb.end(), verb.end() + value.end(), value[0])
+                yield about("returns", subject, mention, conditions=[clause.text])
+
+
+def _bases(clause: Clause) -> Iterator[Probe]:
+    code = clause.code
+    classes = [one.symbol for one in clause.mentions if one.symbol and one.symbol.kind == "class"]
+    verb = clause.find(r"\b(?:inherits? from|derive[sd]? from|descends? from|subclass(?:es)?(?: of)?|extends?|(?:an?|kind of) (?=§+[.,]))")
+    root = clause.find(r"\bis the (?:common )?(?:base|root|parent)(?: class)? (?:of|for) ")
+    if root and (parent := next((one for one in clause.mentions if one.end < root.start()), None)):
+        children = [one.symbol for one in clause.mentions if one.symbol in classes and one.start > root.start()]
+    elif verb and (parent := clause.after(verb.end(), 24)) and parent.name[0].isupper():
+        if len(verb[0]) <= 3 and not re.search(r"§ is (?:also |not )?$", clause.plain[: verb.start()]):
+            return
+        children = [one.symbol for one in clause.mentions if one.symbol in classes and one.end < verb.start()]
+        if not children and clause.find(r"^(?:it|which)\b"):
+            children = [one for one in clause.context if one.kind == "class"][:1]
+    else:
+        return
+    if not children and clause.find(r"\b(?:all|every|each)\b.*\b(?:exception|error)") and not clause.find("except for|but"):
+        children = [one for one in code.symbols if is_exception(code, one) and one.name != parent.name and one.name[0] != "_"]
+    negated = bool(verb and clause.is_negated(verb.start()))
+    yield from (about("base", child, parent, negated=negated) for child in children)
+
+
+def _variables(clause: Clause) -> Iterator[Probe]:
+    if clause.find(r"\benviron|\benv\b") and not clause.find(r"\b(?:not|never|ignore[sd]?)\b (?!set|given|pass)"):
+        for mention in clause.mentions:
+            if mention.name.isupper() and not mention.symbol:
+                yield about("variable", next(iter(clause.subjects()), None), mention)
+
+
+def _traits(clause: Clause) -> Iterator[Probe]:
+    if not (subjects := clause.subjects()):
+        return
+    subject, key = subjects[0], subjects[0].key
+    if subject.kind == "function" and any(one.symbol is subject for one in clause.mentions):
+        if verb := clause.find(r"\b(?:remov(?:es?|ing)|delet(?:es?|ing)|consum(?:es?|ing)|discards?|(leaves) .* (?:in|on)\b)"):
+            negated = clause.is_negated(verb.start()) or bool(verb[1])
+            yield Probe(kind="trait", subject=key, stated="removes", negated=negated, decides=negated)
+        if verb := clause.find(r"\bis (not )?(?:an? )?(?:coroutine|async(?:hronous)?|(synchronous))\b|must be awaited"):
+            yield Probe(kind="trait", subject=key, stated="async", negated=bool(verb[1]) != bool(verb[2]))
+    trait = clause.find(r"\b(?:is|are) (not )?(?:an? )?(keyword-only|required|mandatory|optional)\b(?! (?:if|when|unless|for|only))")
+    for mention in clause.mentions if trait else ():
+        if trait and mention.end < trait.start() and mention.name in signature(clause.code, subject).parameters:
+            stated = "keyword-only" if trait[2] == "keyword-only" else "required"
+            negated = bool(trait[1]) != (trait[2] == "optional")
+            yield Probe(kind="trait", subject=key, name=mention.name, stated=stated, negated=negated)

@@ -1,0 +1,188 @@
+"""Pairs the values that a clause states with the defaults and constants that they are values of."""
+
+import re
+from collections.abc import Iterator
+
+from factcrew.codebase import Symbol
+from factcrew.codebase.behaviour import body_of
+from factcrew.codebase.settings import UNKNOWN, Setting, constants_used, name_words, settings_of, unit_named
+from factcrew.codebase.stated import Stated, stated_values
+from factcrew.extraction.code.clause import Clause
+from factcrew.handoff import Probe
+from factcrew.language.words import terms
+
+_DEFAULT = r"\bdefault|\bunless\b|out of the box|\b(?:omit|leave|left)\b|\bnot (?:given|set|specified)|\bnormally|\bfalls? back"
+_OVERRIDES = r"\b(?:set(?:ting)?|pass(?:ing)?|use|using|try|raise|lower|change|if|when|with|example|e\.g)\b"
+_STATES = r"^\W*(?:(?:constant|attribute|setting|which|that)\W+)?(?:is|are|equals?|holds?|=|stands at|of|\()"
+_ALIKE = {
+    "max": "maximum most limit limits limited cap capped caps longest largest ceiling exceed",
+    "min": "minimum least shortest smallest",
+    "timeout": "wait waits",
+    "retry": "retries retried attempts tries",
+    "ttl": "expire expires expiry lifetime live lives",
+    "delay": "pause pauses sleep sleeps",
+    "worker": "threads",
+    "length": "len characters long",
+    "separator": "sep delimiter",
+}
+_MEANING = {term: word for word, others in _ALIKE.items() for term in terms(f"{word} {others}")}
+_VAGUE = {"max", "min", "size", "count", "num", "number", "limit"}
+_MEASURES = {"duration": ("milliseconds", "seconds", "minutes", "hours", "days"), "data": ("bytes", "KiB", "MiB", "GiB")}
+_TIMELIKE = re.compile(r"time|ttl|delay|interval|wait|backoff|age|period|window|expir|cooldown|grace", re.I)
+_ENOUGH = 1.0
+_SUBJECTS_TRIED = 4
+
+Owned = tuple[Symbol, Setting]
+
+
+def value_probes(clause: Clause) -> Iterator[Probe]:
+    values = stated_values(clause.text)
+    named = _named_settings(clause)
+    taken: set[Stated] = set()
+    for at, (start, end, owned) in enumerate(named):
+        stop = named[at + 1][0] if at + 1 < len(named) else len(clause.text)
+        free = [value for value in values if value not in taken and value.start != start]
+        if value := _value_for(clause, owned[1], start, end, stop, free):
+            taken.add(value)
+            yield _probe(owned, value)
+    if taken or _is_instruction(clause):
+        return
+    for value in values:
+        if value.kind != "name" and (described := _described(clause, value, values)):
+            yield _probe(described, value)
+
+
+def _probe(owned: Owned, value: Stated) -> Probe:
+    holder, setting = owned
+    return Probe(kind="value", subject=holder.key, name=setting.name, stated=value.text, start=value.start, end=value.end)
+
+
+def _is_instruction(clause: Clause) -> bool:
+    """Whether its values are ones that the reader might choose."""
+    chooses = clause.find(r"\b(?:you (?:can|could|might|may)|if you|try|for (?:example|instance)|e\.g|^(?:set|pass|use)|we)\b")
+    return bool((chooses or re.search(r"`[^`]*\w=[^`]+`", clause.text)) and not clause.find(_DEFAULT))
+
+
+def _with_owners(subjects: list[Symbol]) -> list[Symbol]:
+    return list(dict.fromkeys(one for subject in subjects for one in (subject, subject.owner) if one))
+
+
+def _named_settings(clause: Clause) -> list[tuple[int, int, Owned]]:
+    found = []
+    holders = _with_owners([*clause.subjects(), *clause.context])
+    for mention in clause.mentions:
+        symbol = mention.symbol
+        if mention.is_call:
+            continue
+        candidates = [mention.owner] if mention.owner else holders
+        owned = [(one, own[mention.name]) for one in candidates if mention.name in (own := settings_of(clause.code, one))]
+        if not owned and symbol and symbol.kind == "attribute":
+            holder = symbol.owner or symbol
+            owned = [(holder, settings_of(clause.code, holder)[symbol.name])]
+        if not owned and not mention.owner and len(anywhere := _anywhere(clause, mention.name)) == 1:
+            owned = anywhere if not clause.subjects() else []
+        if owned:
+            found.append((mention.start, mention.end, owned[0]))
+    return found
+
+
+def _anywhere(clause: Clause, name: str) -> list[Owned]:
+    code = clause.code
+    takers = (one for one in code.symbols if one.kind == "function" and name in one.quote().text)
+    return [(one, own[name]) for one in takers if name in (own := settings_of(code, one))]
+
+
+def _value_for(clause: Clause, setting: Setting, start: int, end: int, stop: int, values: list[Stated]) -> Stated | None:
+    """The value that the clause gives a setting that it names, as opposed to one that it suggests trying."""
+    following = [value for value in values if end <= value.start < stop]
+    cues = list(re.finditer(_DEFAULT, clause.plain, re.I))
+    for value in following:
+        between, rest = clause.plain[end : value.start], clause.plain[value.end :]
+        is_direct = re.search(r"\bdefault(?:s|ing)?(?: value)?(?: to| is| of|:)? (?:an? |just |only )?§?$", between)
+        if value.kind == "name" and not (is_direct and _may_be_value(setting, value)):
+            continue
+        if is_direct or re.match(r"§?(?: \w+)?,? \(?(?:by default|the default|unless)", rest):
+            return value
+    following = [value for value in following if value.kind != "name" and _fits(setting, value)]
+    if following and not clause.is_negated(following[0].start):
+        between = clause.plain[end + 1 : following[0].start]
+        is_chosen = re.search(_OVERRIDES, re.sub(r"is set to", "", clause.plain[: following[0].start]), re.I)
+        is_stated = re.match(_STATES, between) and not is_chosen
+        if is_stated or (cues and not re.search(_OVERRIDES, between) and (not is_chosen or cues[0].start() < start)):
+            return following[0]
+        if not setting.is_parameter and not is_chosen and len(following) == 1:
+            return following[0]
+    earlier = [value for value in values if value.end < start and value.kind != "name" and _fits(setting, value)]
+    is_gloss = clause.plain[:start].rstrip("§").endswith("(") and (cues or not setting.is_parameter)
+    return earlier[-1] if earlier and is_gloss else None
+
+
+def _may_be_value(setting: Setting, value: Stated) -> bool:
+    return isinstance(setting.effective, str) or value.text.rpartition(".")[2] == setting.spelling.rpartition(".")[2]
+
+
+def _fits(setting: Setting, value: Stated) -> bool:
+    own = setting.effective
+    if value.kind == "switch":
+        return isinstance(own, bool)
+    if value.kind != "number":
+        return isinstance(own, str) if value.kind == "text" else own is not UNKNOWN
+    if isinstance(own, bool) or not isinstance(own, int | float):
+        return False
+    if value.measure in _MEASURES:
+        is_timelike = bool(_TIMELIKE.search(setting.name.replace("page", "")))
+        return setting.unit in _MEASURES[value.measure] if setting.unit else is_timelike == (value.measure == "duration")
+    return not setting.unit or setting.unit == "percent" or (setting.unit == "bytes" and value.measure != "count")
+
+
+def _meanings(text: str) -> set[str]:
+    text = re.sub(r"\b(?:up to|no more than|(?:more|larger|longer) than)\b", "maximum", text.lower())
+    text = re.sub(r"\b(?:times? out|gives? up)\b", "timeout", text)
+    return {_MEANING.get(term, term) for term in terms(text)} - {"default"}
+
+
+def _described(clause: Clause, value: Stated, values: list[Stated]) -> Owned | None:
+    """The one setting whose name the words around a value spell out."""
+    at = values.index(value)
+    others = [one for one in values if one.kind != "name" and one is not value]
+    first = max((one.end for one in others if one.end <= value.start), default=0)
+    last = min((one.start for one in others if one.start >= value.end), default=len(clause.text))
+    joint = r",|\band\b|\bwith\b"
+    left = re.split(joint, clause.plain[first : value.start])[-1] if first and at else clause.plain[: value.start]
+    right = re.split(joint, clause.plain[value.start : last])[0] if last < len(clause.text) else clause.plain[value.start :]
+    said = _meanings(left + right)
+    has_cue = bool(re.search(_DEFAULT, clause.sentence, re.I))
+    if (value.kind != "number" and not has_cue) or clause.is_negated(value.start):
+        return None
+    for group in _groups(clause):
+        fitting = [owned for owned in group if _fits(owned[1], value)]
+        is_alone = len(fitting) == 1 and value.measure in _MEASURES
+        scored = sorted(((_score(one[1], said) + 0.5 * is_alone * has_cue, one) for one in fitting), key=lambda pair: -pair[0])
+        if scored and scored[0][0] >= _ENOUGH:
+            best = scored[0]
+            rivals = [one for score, one in scored[1:] if score == best[0] and one[1].effective != best[1][1].effective]
+            return None if rivals else best[1]
+    return None
+
+
+def _score(setting: Setting, said: set[str]) -> float:
+    name = _meanings(" ".join(word for word in name_words(setting.name).split() if not unit_named(word)))
+    shared = name & said
+    telling = len(shared - _VAGUE) + 0.5 * len(shared & _VAGUE)
+    whole = 0.5 * (shared == name and bool(name)) - 0.1 * len(name - shared - _VAGUE) * (telling > _ENOUGH)
+    return telling + whole + min(1.0, 0.5 * len((_meanings(setting.comment) - name) & said))
+
+
+def _groups(clause: Clause) -> Iterator[list[Owned]]:
+    """Settings, by falling likelihood that the clause is about them."""
+    code = clause.code
+    for subject in _with_owners(clause.subjects()[:_SUBJECTS_TRIED]):
+        own = settings_of(code, subject)
+        used = [] if subject.kind == "class" and body_of(code, subject) is subject else constants_used(code, subject)
+        spelled = {setting.spelling for setting in own.values()}
+        yield [
+            *((subject, setting) for setting in own.values()),
+            *((one, settings_of(code, one)[one.name]) for one in dict.fromkeys(used) if one.name not in spelled),
+        ]
+    constants = (one for one in code.symbols if one.kind == "attribute" and one.name.isupper() and not one.owner)
+    yield [(one, settings_of(code, one)[one.name]) for one in constants]
