@@ -1,10 +1,45 @@
 """What one task hands to the next: claims, then claims with the passages that bear on them."""
 
+from typing import Literal
+
 from pydantic import BaseModel
 
 from factcrew.schema import Brief, Claim, Evidence, Stance
 
 TRUSTED = 100
+CODE = 110  # code outranks any prose about it
+
+ProbeKind = Literal[
+    "member", "parameter", "value", "trait", "base", "raises", "returns", "variable", "version", "requirement"
+]
+
+
+class Probe(BaseModel):
+    """One thing that a claim says about code. `stated` stands at `start:end` of the claim's span."""
+
+    kind: ProbeKind
+    subject: str = ""  # the key of a module, class, function or constant
+    name: str = ""  # the parameter, constant or requirement concerned
+    stated: str
+    start: int = 0
+    end: int = 0
+    negated: bool = False
+    decides: bool = True  # otherwise it can show the claim wrong, but not right
+    conditions: list[str] = []  # the words that say when it holds, nearest first
+    others: list[str] = []  # the names listed beside it
+    in_docstring: bool = False
+
+
+class CodeFact(BaseModel):
+    """What the code has where a probe points. Without quotes it has nothing to say."""
+
+    label: str = ""
+    names: list[str] = []  # the names that are there, or the values as literals
+    complete: bool = False  # so what is not among `names` is wrong
+    spelling: str = ""
+    unit: str = ""
+    instead: str = ""
+    quotes: list[tuple[str, int, str]] = []  # (file, line, text)
 
 
 class DraftClaim(Claim):
@@ -18,6 +53,8 @@ class DraftClaim(Claim):
     links: list[str] = []  # addresses that the draft cites for it
     given: list[str] | None = None  # texts that are this claim's only sources
     failure: str | None = None  # why it cannot be checked
+    probes: list[Probe] = []
+    code_only: bool = False  # nothing but code can settle it
 
     @property
     def wording(self) -> str:
@@ -110,6 +147,8 @@ class Dossier(BaseModel):
 
     claim: DraftClaim
     hits: list[Hit] = []
+    facts: list[CodeFact] = []  # one for each of the claim's probes, where they settle it
+    history: list[Passage] = []  # prose on what those facts are about
     failure: str | None = None  # why the search could not be finished
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from factcrew.agents.config import load_config
+from factcrew.agents.drafts import expand
 from factcrew.agents.engine import Engine
-from factcrew.agents.jobs import Input, Job
+from factcrew.agents.jobs import Input, Job, with_own_code
 from factcrew.agents.run import Run
 from factcrew.documents import read_document, read_text
 from factcrew.environment import load_dotenv
@@ -81,8 +82,8 @@ def _check(inputs: list[Input], keywords: Keywords) -> Report:
 
 
 def check(document: PathLike | Iterable[PathLike], **keywords: Unpack[Keywords]) -> Report:
-    """Checks a draft, or several. Raises `FactcrewError` for bad input or settings."""
-    return _check([file_input(path) for path in _several(document)], keywords)
+    """Checks a draft or a folder of drafts, or several. Raises `FactcrewError` for bad input or settings."""
+    return _check([file_input(path) for path in expand(map(os.fspath, _several(document)))], keywords)
 
 
 def check_text(text: str, **keywords: Unpack[Keywords]) -> Report:
@@ -114,7 +115,7 @@ class FactCheckCrew:
             )
         text = inputs.get("text") if text is None else text
         given = file_input(inputs["document"]) if text is None else text_input(text)
-        engine = Engine(self._options, self._on_event)
+        engine = Engine(with_own_code(self._options, [given]), self._on_event)
         try:
             engine.load()
             engine.connect()

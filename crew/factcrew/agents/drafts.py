@@ -22,7 +22,11 @@ def expand(names: Iterable[str]) -> list[str]:
     expanded: list[str] = []
     for name in names:
         is_folder = name != "-" and Path(name).is_dir()
-        expanded += [file for file in map(str, _drafts_in(Path(name))) if file not in expanded] if is_folder else [name]
+        expanded += (
+            [file for file in map(str, _drafts_in(Path(name))) if file not in expanded]
+            if is_folder
+            else [name]
+        )
     return expanded
 
 
@@ -41,7 +45,9 @@ def _drafts_in(folder: Path) -> list[Path]:
     found = sorted([*docs, *python]) if (folder / "__init__.py").is_file() else docs or python
     if not found:
         suffixes = ", ".join(sorted(DRAFT_SUFFIXES))
-        raise InputError(f"{folder}: no draft in this folder; it needs {suffixes} files, or Python with docstrings")
+        raise InputError(
+            f"{folder}: no draft in this folder; it needs {suffixes} files, or Python with docstrings"
+        )
     return found
 
 
@@ -71,15 +77,24 @@ def _unignored(folder: Path, files: Iterable[Path]) -> Iterator[Path]:
     """
     root = Path(os.path.abspath(folder))  # noqa: PTH100 - links must not be resolved
     above = [root, *root.parents]
-    top = next((parent for parent in above if (parent / ".git").exists()), Path.cwd() if Path.cwd() in above else root)
+    top = next(
+        (parent for parent in above if (parent / ".git").exists()),
+        Path.cwd() if Path.cwd() in above else root,
+    )
 
     @cache
     def rules(parent: Path) -> GitIgnoreSpec | None:
         try:
-            spec = GitIgnoreSpec.from_lines((parent / ".gitignore").read_text("utf-8-sig", "replace").splitlines())
+            spec = GitIgnoreSpec.from_lines(
+                (parent / ".gitignore").read_text("utf-8-sig", "replace").splitlines()
+            )
         except (OSError, ValueError):
             return None
-        return None if parent in root.parents and spec.match_file(f"{root.relative_to(parent).as_posix()}/") else spec
+        return (
+            None
+            if parent in root.parents and spec.match_file(f"{root.relative_to(parent).as_posix()}/")
+            else spec
+        )
 
     @cache
     def is_ignored(path: Path, slash: str) -> bool:
@@ -89,7 +104,10 @@ def _unignored(folder: Path, files: Iterable[Path]) -> Iterator[Path]:
             return True
         for parent in (one for one in path.parents if one.is_relative_to(top)):
             spec = rules(parent)
-            if spec and (rule := spec.check_file(path.relative_to(parent).as_posix() + slash).include) is not None:
+            if (
+                spec
+                and (rule := spec.check_file(path.relative_to(parent).as_posix() + slash).include) is not None
+            ):
                 return rule
         return False
 

@@ -9,26 +9,31 @@ from factcrew.agents.config import load_config
 from factcrew.agents.endpoints import Endpoint, choose
 from factcrew.cache import Cache
 from factcrew.chat import Voice
+from factcrew.codebase import Codebase
 from factcrew.environment import load_dotenv
 from factcrew.errors import ConfigError
 from factcrew.extraction import Extractor
 from factcrew.extraction.chat import ChatExtractor
 from factcrew.extraction.checkworthy import EMBEDDING_MODEL
+from factcrew.extraction.code.extractor import CodeExtractor
 from factcrew.extraction.local import LocalExtractor
 from factcrew.handoff import Dossier
 from factcrew.inference import Embedder, Entailment, Reranker
 from factcrew.inference.encoder import CORES
 from factcrew.judging.bench import Bench
 from factcrew.judging.chat import ChatJudge
+from factcrew.judging.code import rule_on_code
 from factcrew.judging.local import LocalJudge
 from factcrew.research import Researcher
 from factcrew.research.chat import ChatResearcher
+from factcrew.research.code import CodeResearcher
 from factcrew.research.grading import is_good
 from factcrew.research.index import SourceIndex
 from factcrew.research.library import Library
 from factcrew.research.local import LocalResearcher
 from factcrew.research.online import Online
 from factcrew.research.ranking import Ranker
+from factcrew.research.sources import code_files
 from factcrew.runtime import OnEvent, Runtime
 from factcrew.schema import Event, Step
 from factcrew.services import Service
@@ -50,18 +55,20 @@ class Engine:
         extracts: bool = True,
         judges: bool = True,
         searches: bool = True,
+        has_prose: bool = True,
     ) -> None:
-        """The three flags say what the inputs call for; what they do not call for is neither loaded nor named."""
+        """The flags say what the inputs call for; what they do not call for is neither loaded nor named."""
         load_dotenv()
         self.options = options
         self.config = config = load_config(options.config_dir)
-        self._judges = judges
+        self._judges, self._has_prose = judges, has_prose
         self._roles: dict[Step, tuple[AgentSpec, TaskSpec]] = {
             "extract": (config.agents.claim_extraction_specialist, config.tasks.extract_claims),
             "research": (config.agents.evidence_search_researcher, config.tasks.research_evidence),
             "judge": (config.agents.fact_check_judge, config.tasks.judge_claims),
         }
         needed = {"extract": extracts, "research": judges and searches, "judge": judges}
+        needed = {step: is_needed and has_prose for step, is_needed in needed.items()}
         chosen = {
             step: choose(options.model, agent.llm) for step, (agent, _) in self._roles.items() if needed[step]
         }
@@ -101,6 +108,8 @@ class Engine:
 
     def load(self) -> None:
         """The index and the local models. It needs no CrewAI, so it can run while that is imported."""
+        if not self._has_prose:
+            return
         if self._judges:
             _ = self.library
             self._reranker.load()
@@ -112,7 +121,14 @@ class Engine:
         _ = self.extractor, self._judges and (self.bench, self.researcher)
 
     @cached_property
+    def code(self) -> Codebase:
+        return Codebase(code_files(self.options.sources))
+
+    @cached_property
     def extractor(self) -> Extractor:
+        return CodeExtractor(self._prose_extractor(), self.code)
+
+    def _prose_extractor(self) -> Extractor:
         local = LocalExtractor(self._embedder)
         return (
             ChatExtractor(self._voice("extract")[0], local, self.runtime)
@@ -122,6 +138,9 @@ class Engine:
 
     @cached_property
     def researcher(self) -> Researcher:
+        return CodeResearcher(self._prose_researcher(), self.code, self.library, rule_on_code)
+
+    def _prose_researcher(self) -> Researcher:
         web = self.config.settings.web
         online = (
             Online(self._web, self._ranker, self.runtime, web.pages_per_claim) if self._uses_web else None
@@ -148,7 +167,8 @@ class Engine:
     @cached_property
     def library(self) -> Library:
         read_page = partial(self._web.read, trusted=True)
-        index = SourceIndex(self.options.sources, read_page, keep=self.options.cache, warn=self.runtime.warn)
+        sources = self.options.sources if self._has_prose else ()
+        index = SourceIndex(sources, read_page, keep=self.options.cache, warn=self.runtime.warn)
         return Library(index, self._ranker)
 
     @cached_property

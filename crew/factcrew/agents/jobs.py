@@ -2,17 +2,21 @@
 
 import threading
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from factcrew.agents.drafts import own_code
 from factcrew.agents.engine import Engine
 from factcrew.documents import Document
+from factcrew.extraction.code.extractor import with_probes
 from factcrew.extraction.describing import describe
 from factcrew.extraction.draft import SECTION_SENTENCES, Draft
 from factcrew.handoff import ClaimList, Dossier, DraftClaim, Research
 from factcrew.research.copies import Fingerprint
 from factcrew.runtime import cause
 from factcrew.schema import Brief, DocumentReport, Event, Finding, Report, Status, Step
+from factcrew.settings import Options
 
 NO_CLAIMS = "no claim was found: the text has no statement that evidence could settle"
 
@@ -26,6 +30,17 @@ class Input:
     path: Path | None = None
     claims: list[DraftClaim] = field(default_factory=list)
 
+    @property
+    def is_python(self) -> bool:
+        return bool(self.document and self.document.format == "python")
+
+
+def with_own_code(options: Options, inputs: Sequence[Input]) -> Options:
+    """Docstrings are checked against their own package, and not against the web unless that is asked for."""
+    if not (packages := own_code(given.path for given in inputs if given.is_python and given.path)):
+        return options
+    return replace(options, sources=(*options.sources, *packages), web=bool(options.web))
+
 
 class Job:
     """Each step is safe to call for several sections at once, and turns a failure into unchecked claims."""
@@ -33,7 +48,7 @@ class Job:
     def __init__(self, engine: Engine, given: Input) -> None:
         self.engine = engine
         self.name = given.name
-        self._claims = given.claims
+        self._claims, self._is_python = given.claims, given.is_python
         self._draft = given.document and Draft(given.document)
         self._fingerprint = Fingerprint.of(given.document, given.path) if given.document else Fingerprint()
         self._warnings: list[str] = []
@@ -73,7 +88,8 @@ class Job:
             if self._draft:
                 claims = self.engine.extractor.claims(self._draft, brief, section)
             else:
-                claims = [describe(claim, brief) for claim in self._claims[section.start : section.stop]]
+                given = self._claims[section.start : section.stop]
+                claims = [describe(with_probes(self.engine.code, claim), brief) for claim in given]
         except Exception as error:
             claims = [claim.model_copy(update={"failure": cause(error)}) for claim in self._unread(section)]
         self._emit("extract", "finished", len(claims))
@@ -117,7 +133,11 @@ class Job:
         return Report(documents=[self.report(findings)], usage=self.engine.runtime.usage())
 
     def warnings(self, *, has_claims: bool) -> list[str]:
-        return [*self.engine.runtime.warnings, *self._warnings, *([] if has_claims else [NO_CLAIMS])]
+        return [
+            *self.engine.runtime.warnings,
+            *self._warnings,
+            *([] if has_claims or self._is_python else [NO_CLAIMS]),
+        ]
 
     def report(self, findings: list[Finding]) -> DocumentReport:
         warnings = self.warnings(has_claims=bool(findings))

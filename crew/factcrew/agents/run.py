@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
 from factcrew.agents.engine import Engine
-from factcrew.agents.jobs import Input, Job
+from factcrew.agents.jobs import Input, Job, with_own_code
 from factcrew.runtime import OnEvent
 from factcrew.schema import ClaimsReport, DocumentClaims, Report
 from factcrew.settings import Options
@@ -47,10 +47,11 @@ class Run:
     def _outputs(self, inputs: Sequence[Input], *, extract_only: bool) -> list[tuple[Job, list[Any]]]:
         """Each document's job, with the crew's last output for each of its sections."""
         self._engine = engine = Engine(
-            self._options,
+            with_own_code(self._options, inputs),
             self._on_event,
             extracts=any(given.document for given in inputs),
             judges=not extract_only,
+            has_prose=not all(given.is_python for given in inputs),
             searches=any(
                 given.document or any(claim.given is None for claim in given.claims) for given in inputs
             ),

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from factcrew.agents.api import file_input
 from factcrew.agents.config import copy_config
+from factcrew.agents.drafts import expand
 from factcrew.agents.jobs import Input
 from factcrew.agents.run import Run
 from factcrew.cli.arguments import parse
@@ -120,7 +121,7 @@ def _piped() -> bytes:
 def _drafts(names: list[str]) -> list[Input | tuple[str, InputError]]:
     """One unreadable draft among several is reported beside the others' findings."""
     drafts: list[Input | tuple[str, InputError]] = []
-    for name in names:
+    for name in expand(names):
         try:
             is_piped = name == "-"
             drafts.append(

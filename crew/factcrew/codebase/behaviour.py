@@ -23,8 +23,35 @@ _COMPARISONS: dict[type, str] = {
     ast.NotIn: "is missing from",
 }
 _HARMLESS = {
-    *("len", "isinstance", "min", "max", "sorted", "list", "tuple", "dict", "set", "sum", "any", "all", "bool"),
-    *("str", "repr", "range", "enumerate", "get", "items", "keys", "values", "copy", "format", "join", "strip"),
+    *(
+        "len",
+        "isinstance",
+        "min",
+        "max",
+        "sorted",
+        "list",
+        "tuple",
+        "dict",
+        "set",
+        "sum",
+        "any",
+        "all",
+        "bool",
+    ),
+    *(
+        "str",
+        "repr",
+        "range",
+        "enumerate",
+        "get",
+        "items",
+        "keys",
+        "values",
+        "copy",
+        "format",
+        "join",
+        "strip",
+    ),
     *("lower", "upper", "startswith", "endswith", "append", "split", "round", "abs", "time", "monotonic"),
 }
 _REMOVERS = {"pop", "popleft", "popitem", "remove", "discard", "clear", "heappop", "unlink", "rmtree"}
@@ -78,7 +105,9 @@ def endings(code: Codebase, function: Symbol, depth: int = _DEPTH) -> list[Endin
 def _endings(function: Symbol, body: list[ast.stmt], condition: str, first: int) -> Iterator[Ending]:
     for node in body:
         if isinstance(node, ast.Raise | ast.Return):
-            quote = function.file.quote(first if 0 <= node.lineno - first < 4 else node.lineno, node.end_lineno)
+            quote = function.file.quote(
+                first if 0 <= node.lineno - first < 4 else node.lineno, node.end_lineno
+            )
             yield from _ending(node, condition, quote)
         elif isinstance(node, ast.If):
             yield from _endings(function, node.body, in_words(node.test), node.lineno)
@@ -145,7 +174,8 @@ def removal(function: Symbol) -> Quote | None:
 def only_reads(code: Codebase, function: Symbol) -> bool:
     nodes = list(own_nodes(function.node))
     writes = any(
-        isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load) for node in nodes
+        isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load)
+        for node in nodes
     )
     gives = any(isinstance(node, ast.Return) and "self." in ast.unparse(node) for node in nodes)
     return gives and not writes and not list(_callees(code, function))
@@ -158,7 +188,11 @@ def variables_read(code: Codebase, symbol: Symbol) -> dict[str, Quote]:
         key = None
         if isinstance(node, ast.Subscript) and last_name(node.value) == "environ":
             key = node.slice
-        elif isinstance(node, ast.Call) and node.args and re.search(r"(?:getenv|environ\.get)$", dotted(node.func)):
+        elif (
+            isinstance(node, ast.Call)
+            and node.args
+            and re.search(r"(?:getenv|environ\.get)$", dotted(node.func))
+        ):
             key = node.args[0]
         if key:
             name = evaluate(code, key, symbol)

@@ -47,7 +47,9 @@ def _value(code: Codebase, probe: Probe, holder: Symbol) -> CodeFact:
     setting = settings_of(code, holder)[probe.name]
     values = [repr(value) for value in (setting.value, setting.fallback) if value is not UNKNOWN]
     return CodeFact(
-        label=f"the default of `{probe.name}` in `{holder.label}`" if setting.is_parameter else f"`{probe.name}`",
+        label=f"the default of `{probe.name}` in `{holder.label}`"
+        if setting.is_parameter
+        else f"`{probe.name}`",
         names=values,
         spelling=setting.spelling,
         unit=setting.unit,
@@ -64,7 +66,9 @@ def _trait(code: Codebase, probe: Probe, symbol: Symbol) -> CodeFact:
         return _listing(symbol.label, ["removes"] * bool(removed), [removed or body], complete=is_clear)
     if probe.stated == "async":
         is_async = isinstance(symbol.node, ast.AsyncFunctionDef)
-        is_plain = not symbol.decorators and not re.search(r"Await|Corou|Future|async", ast.unparse(symbol.node))
+        is_plain = not symbol.decorators and not re.search(
+            r"Await|Corou|Future|async", ast.unparse(symbol.node)
+        )
         return _listing(symbol.label, ["async"] * is_async, [symbol.quote()], complete=is_plain)
     found = signature(code, symbol)
     parameter = found.parameters[probe.name]
@@ -82,7 +86,11 @@ def _base(code: Codebase, probe: Probe, cls: Symbol) -> CodeFact:
 
 
 def _variable(code: Codebase, probe: Probe, subject: Symbol) -> CodeFact:
-    read = {name: quote for module in code.modules for name, quote in behaviour.variables_read(code, module).items()}
+    read = {
+        name: quote
+        for module in code.modules
+        for name, quote in behaviour.variables_read(code, module).items()
+    }
     if probe.stated in read:
         return _listing("the code", [probe.stated], [read[probe.stated]], complete=True)
     own = behaviour.variables_read(code, subject) or read
@@ -90,7 +98,9 @@ def _variable(code: Codebase, probe: Probe, subject: Symbol) -> CodeFact:
     # A variable without the project's prefix may be one that a dependency reads.
     is_ours = any(name.startswith(prefix) for name in read) or (own is not read and len(own) == 1)
     is_spelled = any(re.search(rf"[\"']{probe.stated}[\"']", module.file.text) for module in code.modules)
-    fact = _listing("the code", own, list(own.values())[:3], complete=is_ours and "" not in read and not is_spelled)
+    fact = _listing(
+        "the code", own, list(own.values())[:3], complete=is_ours and "" not in read and not is_spelled
+    )
     fact.instead = next(iter(own)) if len(own) == 1 else ""
     return fact
 

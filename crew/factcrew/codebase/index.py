@@ -15,7 +15,9 @@ from factcrew.documents import decode, limits
 from factcrew.errors import InputError
 
 _PLAIN_BASES = {"object", "ABC", "Generic", "Protocol"}
-_MAKES_NAMES = re.compile(r"\bglobals\(\)|\bsys\.modules\[|\bsetattr\(|\b__dict__\.update\(|\bexec\(|\blocals\(\)")
+_MAKES_NAMES = re.compile(
+    r"\bglobals\(\)|\bsys\.modules\[|\bsetattr\(|\b__dict__\.update\(|\bexec\(|\blocals\(\)"
+)
 _HOPS = 12
 _NOT_THE_LIBRARY = re.compile(r"(?:^|\.)(?:tests?|conftest|test_\w+|setup|noxfile|conf)(?:\.|$)")
 
@@ -150,7 +152,9 @@ class Codebase:
 
     def bases(self, cls: Symbol, hops: int = 0) -> list[tuple[str, Symbol]]:
         """Each direct base, by the name written and as resolved."""
-        nodes = [one.value if isinstance(one, ast.Subscript) else one for one in getattr(cls.node, "bases", [])]
+        nodes = [
+            one.value if isinstance(one, ast.Subscript) else one for one in getattr(cls.node, "bases", [])
+        ]
         found = [(last_name(node), self.resolve(dotted(node), cls.parent, hops + 1)) for node in nodes]
         return [(name, base if base.kind == "class" and base is not cls else FOREIGN) for name, base in found]
 
@@ -182,7 +186,9 @@ def is_rewritten(cls: Symbol) -> bool:
     """Whether a metaclass or a decorator may have changed what the class statement shows."""
     keywords = getattr(cls.node, "keywords", [])
     has_metaclass = any(word.arg == "metaclass" and last_name(word.value) != "ABCMeta" for word in keywords)
-    return has_metaclass or bool(set(cls.decorators) - {"dataclass", "final", "total_ordering", "runtime_checkable"})
+    return has_metaclass or bool(
+        set(cls.decorators) - {"dataclass", "final", "total_ordering", "runtime_checkable"}
+    )
 
 
 def _source(file: Path) -> SourceFile:

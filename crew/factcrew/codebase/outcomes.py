@@ -19,7 +19,9 @@ _ALIKE = {
     "less": "below smaller under fewer shorter",
 }
 _MEANING = {term: word for word, others in _ALIKE.items() for term in terms(f"{word} {others}")}
-_IDLE = set(terms("raise raises raised return returns error exception call calling called value none given pass"))
+_IDLE = set(
+    terms("raise raises raised return returns error exception call calling called value none given pass")
+)
 
 
 def outcome_fact(code: Codebase, probe: Probe, subject: Symbol) -> CodeFact:
@@ -49,7 +51,12 @@ def outcome_fact(code: Codebase, probe: Probe, subject: Symbol) -> CodeFact:
 
 
 def _is_a(code: Codebase, name: str, ancestor: str) -> bool:
-    own = [one for cls in code.named(name) if cls.kind == "class" for one in (cls.name, *code.ancestor_names(cls))]
+    own = [
+        one
+        for cls in code.named(name)
+        if cls.kind == "class"
+        for one in (cls.name, *code.ancestor_names(cls))
+    ]
     ancestor = "OSError" if ancestor in ("IOError", "EnvironmentError") else ancestor
     return ancestor in (name, *own, *builtin_ancestors(name))
 
@@ -91,7 +98,9 @@ def _may_pass_through(code: Codebase, function: Symbol, name: str, found: list[E
     if any(one.raises and one.name in ("", "NotImplementedError") for one in found):
         return True
     nodes = list(own_nodes(function.node))
-    if name in ("KeyError", "IndexError", "LookupError") and not any(isinstance(one, ast.Compare) for one in nodes):
+    if name in ("KeyError", "IndexError", "LookupError") and not any(
+        isinstance(one, ast.Compare) for one in nodes
+    ):
         return any(isinstance(one, ast.Subscript) for one in nodes)
     if is_transparent(code, function):
         return False

@@ -40,7 +40,9 @@ def _passages(file: SourceFile, heading: str, said: list[tuple[str, Quote]]) -> 
     ]
     for at in range(0, len(excerpts), _EXCERPTS):
         headings = [heading] if heading else []
-        yield Passage(source=file.name, headings=headings, standing=CODE, excerpts=excerpts[at : at + _EXCERPTS])
+        yield Passage(
+            source=file.name, headings=headings, standing=CODE, excerpts=excerpts[at : at + _EXCERPTS]
+        )
 
 
 def _project(project: Project) -> Iterator[tuple[str, Quote]]:
@@ -60,7 +62,9 @@ def _docstring(symbol: Symbol) -> Iterator[tuple[str, Quote]]:
     for is_filled, group in groupby(enumerate(lines, node.lineno), lambda pair: bool(pair[1].strip())):
         numbered = list(group)
         text = "\n".join(line for _, line in numbered)
-        for first, last in split_sentences(text.replace("\n", " ")) if is_filled and ">>>" not in text else ():
+        for first, last in (
+            split_sentences(text.replace("\n", " ")) if is_filled and ">>>" not in text else ()
+        ):
             sentence = " ".join(text[first:last].split())
             yield sentence, Quote(symbol.file.name, numbered[0][0] + text.count("\n", 0, first), sentence)
 
@@ -78,7 +82,9 @@ def _values(code: Codebase, symbol: Symbol) -> Iterator[tuple[str, Quote]]:
 
 def _behaviour(code: Codebase, symbol: Symbol) -> Iterator[tuple[str, Quote]]:
     if isinstance(symbol.node, ast.ClassDef):
-        yield from ((f"`{symbol.label}` inherits from `{name}`.", symbol.quote()) for name, _ in code.bases(symbol))
+        yield from (
+            (f"`{symbol.label}` inherits from `{name}`.", symbol.quote()) for name, _ in code.bases(symbol)
+        )
     if symbol.kind != "function":
         return
     subject = f"`{symbol.label.removesuffix('.__init__')}()`"

@@ -71,7 +71,9 @@ def _read_manifest(project: Project, file: SourceFile, tables: dict[str, Any]) -
     project.python = declared(table, "requires-python") or declared(pinned, "python")
     project.requirements = requirements(table.get("dependencies", []))
     for name in pinned.keys() - {"python"}:
-        project.requirements[canonicalize_name(name)] = declared(pinned, name) or Declared("", quote(f"^{name}"))
+        project.requirements[canonicalize_name(name)] = declared(pinned, name) or Declared(
+            "", quote(f"^{name}")
+        )
     for lines in table.get("optional-dependencies", {}).values():
         project.optional |= requirements(lines)
     if "dependencies" in table:
@@ -82,8 +84,12 @@ def _interpreter_guard(module: Symbol) -> Declared | None:
     """Reads `if sys.version_info < (3, 10): raise ...`."""
     for node in getattr(module.node, "body", []):
         if isinstance(node, ast.If) and isinstance(node.body[0], ast.Raise | ast.Expr):
-            found = re.fullmatch(r"(?:sys\.)?version_info(?:\[:2\])? < \((\d+), (\d+).*\)", ast.unparse(node.test))
+            found = re.fullmatch(
+                r"(?:sys\.)?version_info(?:\[:2\])? < \((\d+), (\d+).*\)", ast.unparse(node.test)
+            )
             action = node.body[0]
-            if found and (isinstance(action, ast.Raise) or dotted(getattr(action.value, "func", None)) == "sys.exit"):
+            if found and (
+                isinstance(action, ast.Raise) or dotted(getattr(action.value, "func", None)) == "sys.exit"
+            ):
                 return Declared(f">={found[1]}.{found[2]}", module.file.quote(node.lineno, action.end_lineno))
     return None

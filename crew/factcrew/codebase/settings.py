@@ -69,13 +69,19 @@ def evaluate(code: Codebase, node: ast.expr | None, scope: Symbol, depth: int = 
         return UNKNOWN
     if name := dotted(node):
         found = code.resolve(name, scope)
-        is_member = found.owner and any("Enum" in base or "Flag" in base for base in code.foreign_bases(found.owner))
+        is_member = found.owner and any(
+            "Enum" in base or "Flag" in base for base in code.foreign_bases(found.owner)
+        )
         return UNKNOWN if found.rebound or is_member else evaluate(code, found.value, found.module, depth + 1)
     try:
         if isinstance(node, ast.BinOp):
             left, right = (evaluate(code, side, scope, depth + 1) for side in (node.left, node.right))
             limit = 100 if isinstance(node.op, ast.Pow | ast.LShift) else _LARGEST
-            return _ARITHMETIC[type(node.op)](left, right) if abs(left) < _LARGEST and abs(right) < limit else UNKNOWN
+            return (
+                _ARITHMETIC[type(node.op)](left, right)
+                if abs(left) < _LARGEST and abs(right) < limit
+                else UNKNOWN
+            )
         return ast.literal_eval(node)
     except (ValueError, TypeError, KeyError, ArithmeticError, RecursionError):
         return UNKNOWN
@@ -92,7 +98,9 @@ def settings_of(code: Codebase, symbol: Symbol) -> dict[str, Setting]:
         for name, member in scope.members.items()
         if member.kind == "attribute"
     }
-    return found | {name: _of_parameter(code, one) for name, one in signature(code, symbol).parameters.items()}
+    return found | {
+        name: _of_parameter(code, one) for name, one in signature(code, symbol).parameters.items()
+    }
 
 
 def constants_used(code: Codebase, symbol: Symbol) -> Iterator[Symbol]:
@@ -116,7 +124,9 @@ def _of_parameter(code: Codebase, parameter: Parameter) -> Setting:
     kept = holder.owner.members.get(name) if holder.owner else None
     comment = file.comment(parameter.line) or (file.comment(kept.line) if kept else "")
     quote = file.quote(parameter.line, parameter.default and parameter.default.end_lineno)
-    setting = _valued(code, Setting(name, holder, (quote,), comment=comment, is_parameter=True), parameter.default)
+    setting = _valued(
+        code, Setting(name, holder, (quote,), comment=comment, is_parameter=True), parameter.default
+    )
     if setting.value is None and (stand_in := _stand_in(holder, name)):
         fallback = evaluate(code, stand_in, holder.module)
         return replace(setting, fallback=fallback, quotes=(*setting.quotes, file.quote(stand_in.lineno)))
@@ -153,5 +163,7 @@ def _stand_in(function: Symbol, name: str) -> ast.expr | None:
                 chosen, other = (node.body, node.orelse) if is_missing else (node.orelse, node.body)
                 return chosen if dotted(other) == name else None
             if isinstance(node, ast.If) and is_missing:
-                return next((value for place, value in assignments(node.body[0]) if last_name(place) == name), None)
+                return next(
+                    (value for place, value in assignments(node.body[0]) if last_name(place) == name), None
+                )
     return None

@@ -58,7 +58,9 @@ def _of_function(symbol: Symbol, arguments: ast.arguments) -> Signature:
     positional = [*arguments.posonlyargs, *arguments.args]
     defaults = [*[None] * (len(positional) - len(arguments.defaults)), *arguments.defaults]
     pairs = zip([*positional, *arguments.kwonlyargs], [*defaults, *arguments.kw_defaults], strict=True)
-    parameters = [Parameter(one.arg, symbol, one.lineno, value, one in arguments.kwonlyargs) for one, value in pairs]
+    parameters = [
+        Parameter(one.arg, symbol, one.lineno, value, one in arguments.kwonlyargs) for one, value in pairs
+    ]
     is_bound = bool(symbol.owner and positional) and "staticmethod" not in symbol.decorators
     return Signature(
         symbol,
@@ -79,5 +81,7 @@ def _fields(lineage: list[Symbol]) -> dict[str, Parameter]:
 
 def _field_default(value: ast.expr | None) -> ast.expr | None:
     if isinstance(value, ast.Call) and last_name(value.func) in ("field", "Field"):
-        return next((word.value for word in value.keywords if word.arg == "default"), next(iter(value.args), value))
+        return next(
+            (word.value for word in value.keywords if word.arg == "default"), next(iter(value.args), value)
+        )
     return value

@@ -46,13 +46,17 @@ def stated_values(text: str) -> list[Stated]:
     for value in found:
         plain = plain[: value.start] + "§" * (value.end - value.start) + plain[value.end :]
     for match in _BARE.finditer(plain):
-        kind: Literal["switch", "other", "text"] = "switch" if match["switch"] else "other" if match[0] == "None" else "text"
+        kind: Literal["switch", "other", "text"] = (
+            "switch" if match["switch"] else "other" if match[0] == "None" else "text"
+        )
         found.append(Stated(*match.span(), text[match.start() : match.end()], kind))
         plain = plain[: match.start()] + "§" * len(match[0]) + plain[match.end() :]
     for figure in find_figures(plain):
         is_year = figure.kind == "date" and figure.text.isdigit()
         if figure.kind not in ("date", "label", "share", "period") or (is_year and "default" in text):
-            found.append(Stated(figure.start, figure.end, text[figure.start : figure.end], "number", figure.kind))
+            found.append(
+                Stated(figure.start, figure.end, text[figure.start : figure.end], "number", figure.kind)
+            )
     return sorted(found)
 
 
@@ -69,4 +73,9 @@ def _in_code(text: str) -> Iterator[Stated]:
             else:
                 yield Stated(start, end, match["code"], "number", "count")
         else:
-            yield Stated(start, end, match["code"], "name" if value is UNKNOWN else "text" if isinstance(value, str) else "other")
+            yield Stated(
+                start,
+                end,
+                match["code"],
+                "name" if value is UNKNOWN else "text" if isinstance(value, str) else "other",
+            )

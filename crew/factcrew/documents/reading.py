@@ -23,12 +23,17 @@ _FORMATS = {
     **dict.fromkeys((".csv", ".tsv"), "csv"),
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
     **dict.fromkeys((".xlsx", ".xlsm"), "xlsx"),
+    ".py": "python",
 }
 DRAFT_SUFFIXES = frozenset(_DRAFT_FORMATS)
 SOURCE_SUFFIXES = frozenset(_FORMATS)
 
 _MODULES = {"csv": "delimited"}
 _OLE_MAGIC = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+
+
+def format_of(path: PurePath) -> str | None:
+    return "pyproject" if path.name == "pyproject.toml" else _FORMATS.get(path.suffix.lower())
 
 
 def read_document(path: Path, *, name: str | None = None, pages: Collection[int] | None = None) -> Document:
@@ -46,7 +51,7 @@ def read_document(path: Path, *, name: str | None = None, pages: Collection[int]
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{name}: cannot be opened ({cause}); check the path and its permissions") from error
-    return read_bytes(data, name, format=_FORMATS.get(path.suffix.lower()), pages=pages)
+    return read_bytes(data, name, format=format_of(path), pages=pages)
 
 
 def read_bytes(
@@ -56,7 +61,7 @@ def read_bytes(
     limits.check_size(name, len(data), limits.MAX_FILE_BYTES)
     if not data or data.isspace():
         raise _empty(name)
-    format = _sniff(data, name) or format or _FORMATS.get(PurePath(name).suffix.lower(), "text")
+    format = _sniff(data, name) or format or format_of(PurePath(name)) or "text"
     if format not in EXTRACTED_FORMATS:
         limits.check_size(name, len(data), _size_limit(format))
         return read_text(decode(data, name), name, format)
@@ -70,7 +75,7 @@ def read_bytes(
 
 def read_text(text: str, name: str = "<text>", format: str = "markdown") -> Document:
     """Read text that is already decoded."""
-    formats = sorted(set(_FORMATS.values()) - EXTRACTED_FORMATS)
+    formats = sorted({*_FORMATS.values(), "pyproject"} - EXTRACTED_FORMATS)
     if format not in formats:
         raise InputError(f'{name}: text cannot be read as "{format}"; use one of {", ".join(formats)}')
     limits.check_size(name, len(text), _size_limit(format))

@@ -5,6 +5,7 @@ from datetime import date
 from factcrew.cache import Cache, code_version, digest
 from factcrew.handoff import Dossier
 from factcrew.judging import Judge
+from factcrew.judging.code import UNSETTLED, rule_on_code
 from factcrew.judging.standing import in_force
 from factcrew.runtime import Runtime, cause
 from factcrew.schema import Finding, Ruling
@@ -30,6 +31,8 @@ class Bench:
 
     def _ruling(self, dossier: Dossier) -> Ruling:
         claim = dossier.claim
+        if dossier.facts:
+            return rule_on_code(dossier) or UNSETTLED
         hits = in_force(claim.wording, dossier.hits, self._as_of)
         ruling = self._cached(Dossier(claim=claim, hits=hits)) if hits else NOTHING_FOUND
         # "Unverifiable" promises that the search was finished.

@@ -9,6 +9,10 @@ from factcrew.judging.code_values import Comparison, compare_value, compare_vers
 from factcrew.language.words import terms
 from factcrew.schema import Evidence, Ruling, Stance
 
+UNSETTLED = Ruling(
+    verdict="unverifiable", confidence=0.6, action="HEDGE", reasoning="Reading the code does not settle this."
+)
+
 _CONFIDENCE = {"raises": 0.85, "returns": 0.85, "trait": 0.85}
 _EXACT = 0.97
 _HISTORY = re.compile(r"change|history|release|news|\d\.\d", re.I)
@@ -29,7 +33,9 @@ _WORDING = {
 def rule_on_code(dossier: Dossier) -> Ruling | None:
     """None unless the code contradicts a part of the claim or bears out all of it."""
     probes = dossier.claim.probes
-    compared = [(probe, fact, _compare(probe, fact)) for probe, fact in zip(probes, dossier.facts, strict=False)]
+    compared = [
+        (probe, fact, _compare(probe, fact)) for probe, fact in zip(probes, dossier.facts, strict=False)
+    ]
     wrong = [(probe, fact, result) for probe, fact, result in compared if result and not result.agrees]
     if wrong:
         return _against(dossier, wrong)
@@ -60,7 +66,9 @@ def _compare(probe: Probe, fact: CodeFact) -> Comparison | None:
     if is_there or probe.negated or probe.kind == "trait":
         return Comparison(is_there != probe.negated, reason)
     instead = fact.instead or _nearest(probe, fact)
-    return Comparison(False, f"{reason}; did you mean `{instead}`?" if instead and not fact.spelling else reason, instead)
+    return Comparison(
+        False, f"{reason}; did you mean `{instead}`?" if instead and not fact.spelling else reason, instead
+    )
 
 
 def _nearest(probe: Probe, fact: CodeFact) -> str:
@@ -105,7 +113,9 @@ def _once_true(probe: Probe, history: list[Passage]) -> Evidence | None:
             for index, excerpt in enumerate(passage.excerpts):
                 words = set(terms(excerpt.text.replace("_", " ").replace(".", " ")))
                 is_about = not names or any(name and name <= words for name in names)
-                if is_about and mentions_value(probe, f"{excerpt.text} {passage.context if not names else ''}"):
+                if is_about and mentions_value(
+                    probe, f"{excerpt.text} {passage.context if not names else ''}"
+                ):
                     return passage.cite(index, "supports")
     return None
 
@@ -117,4 +127,6 @@ def _said(fact: CodeFact, result: Comparison) -> str:
 
 def _cited(facts: list[CodeFact], stance: Stance) -> list[Evidence]:
     quotes = dict.fromkeys(quote for fact in facts for quote in fact.quotes)
-    return [Evidence(source=source, line=line, stance=stance, quote=text) for source, line, text in quotes][:6]
+    return [Evidence(source=source, line=line, stance=stance, quote=text) for source, line, text in quotes][
+        :6
+    ]

@@ -36,7 +36,9 @@ def compare_value(probe: Probe, fact: CodeFact) -> Comparison | None:
             return Comparison(True, f"{fact.label} is {_shown(value, fact.unit)}")
     if not fact.complete or not results or not results[-1]:
         return None
-    return Comparison(False, f"{fact.label} is {_shown(values[-1], fact.unit)}, not {probe.stated}", results[-1][1])
+    return Comparison(
+        False, f"{fact.label} is {_shown(values[-1], fact.unit)}, not {probe.stated}", results[-1][1]
+    )
 
 
 def _shown(value: Any, unit: str) -> str:
@@ -125,7 +127,9 @@ def mentions_value(probe: Probe, text: str) -> bool:
         return True
     own = find_figures(stated) if probe.kind == "value" else ()
     return any(
-        one.value == other.value if "count" in (one.kind, other.kind) else compare(one, other, limit=True) == "same"
+        one.value == other.value
+        if "count" in (one.kind, other.kind)
+        else compare(one, other, limit=True) == "same"
         for one in own
         for other in find_figures(text.replace("`", "").replace("=", " "))
         if other.kind in (one.kind, "count") or (one.kind == "count" and other.unit)

@@ -23,7 +23,7 @@ class Exhibit:
         passage = first.passage
         facts = {
             "source": passage.source,
-            "trusted": "yes" if passage.standing == TRUSTED else "no",
+            "trusted": "yes" if passage.standing >= TRUSTED else "no",
             "date": first.date,
             "about": passage.context[:200],
         }

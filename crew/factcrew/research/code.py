@@ -1,5 +1,7 @@
 """Answers a claim's probes from the code, and leaves the rest to the ordinary researcher."""
 
+from collections.abc import Callable
+
 from factcrew.codebase import Codebase
 from factcrew.codebase.facts import look_up
 from factcrew.handoff import CODE, Dossier, DraftClaim, Passage
@@ -8,7 +10,6 @@ from factcrew.research.copies import Fingerprint
 from factcrew.research.library import Library
 from factcrew.runtime import cause
 from factcrew.schema import Brief
-from collections.abc import Callable
 
 
 class CodeResearcher:
@@ -40,5 +41,7 @@ class CodeResearcher:
 
     def _history(self, claim: DraftClaim, draft: Fingerprint) -> list[Passage]:
         """Prose on the same names, which may show that the claim was once true."""
-        words = " ".join(f"{probe.name} {probe.stated} {probe.subject.rpartition(':')[2]}" for probe in claim.probes)
+        words = " ".join(
+            f"{probe.name} {probe.stated} {probe.subject.rpartition(':')[2]}" for probe in claim.probes
+        )
         return [passage for passage in self._library.passages(words, draft) if passage.standing < CODE]

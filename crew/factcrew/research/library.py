@@ -2,7 +2,7 @@
 
 import threading
 
-from factcrew.handoff import DraftClaim, Hit
+from factcrew.handoff import DraftClaim, Hit, Passage
 from factcrew.research.copies import Fingerprint
 from factcrew.research.index import SourceIndex
 from factcrew.research.passages import given_passages
@@ -36,6 +36,10 @@ class Library:
         return self._ranker.rank(
             claim, self._index.search(words, PASSAGES, self.copies_of(draft)), query=query
         )
+
+    def passages(self, words: str, draft: Fingerprint) -> list[Passage]:
+        """By keywords alone, which needs no model."""
+        return [passage for passage, _ in self._index.search(words, 2 * PASSAGES, self.copies_of(draft))]
 
     def close(self) -> None:
         self._index.close()

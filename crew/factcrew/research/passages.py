@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from factcrew.codebase.passages import code_passages
 from factcrew.documents import Block, Document, read_text, split_sentences
 from factcrew.handoff import Excerpt, Passage
 from factcrew.language.rows import effective_date, row_text
@@ -14,6 +15,9 @@ _LONGEST_EXCERPT = 1000
 
 
 def passages_of(document: Document) -> Iterator[Passage]:
+    if document.format in ("python", "pyproject"):
+        yield from code_passages(document)
+        return
     date = source_date(document)
     datelines = [
         block for block in document.blocks[:4] if block.kind == "paragraph" and is_dateline(block.text)

@@ -4,10 +4,11 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from factcrew.documents import SOURCE_SUFFIXES
+from factcrew.documents.reading import format_of
 from factcrew.errors import InputError
 
-_TOOL_FOLDERS = ("__pycache__", "node_modules")
+_TOOL_FOLDERS = ("__pycache__", "node_modules", "site-packages")
+_BUILT = (".pyc", ".pyo", ".pyi", ".pyd", ".so", ".typed", ".lock", ".egg-info", ".dist-info")
 _NAMED = 5
 
 
@@ -22,7 +23,7 @@ def source_files(paths: Sequence[Path], warn: Callable[[str], None]) -> list[Pat
         if not path.exists():
             raise InputError(f"{path}: no such source file or folder; check the path")
         found = list(walk(path, warn)) if path.is_dir() else [path]
-        unknown = [file for file in found if file != path and file.suffix.lower() not in SOURCE_SUFFIXES]
+        unknown = [file for file in found if file != path and not format_of(file)]
         if unknown:
             names = ", ".join(file.name for file in unknown[:_NAMED]) + (
                 ", ..." if len(unknown) > _NAMED else ""
@@ -31,19 +32,49 @@ def source_files(paths: Sequence[Path], warn: Callable[[str], None]) -> list[Pat
         if not found:
             warn(f"{path}: the sources folder is empty")
         for file in sorted(set(found) - set(unknown)):
-            files.setdefault(file.resolve(), file)
+            if not _is_empty_module(file):
+                files.setdefault(file.resolve(), file)
     return list(files.values())
 
 
+def _is_empty_module(file: Path) -> bool:
+    return file.suffix == ".py" and file.is_file() and file.stat().st_size <= len("\r\n")
+
+
+def code_files(sources: Sequence[str]) -> list[Path]:
+    """The Python files and pyproject.toml among the sources. Listing them for the index gives the warnings."""
+    paths = [Path(source).expanduser() for source in sources if not is_url(source)]
+    found = [file for path in paths for file in (walk(path, lambda _: None) if path.is_dir() else [path])]
+    # `--sources src/` stands for the project, whose pyproject.toml is beside that folder.
+    beside = [
+        (path.parent if path.name == "src" else path.parent.parent) / "pyproject.toml"
+        for path in paths
+        if "src" in (path.name, path.parent.name)
+    ]
+    return [
+        file for file in (*found, *beside) if format_of(file) in ("python", "pyproject") and file.is_file()
+    ]
+
+
+def _is_left_out(path: Path) -> bool:
+    is_environment = os.path.exists(path / "pyvenv.cfg") or os.path.exists(path / "conda-meta")  # noqa: PTH110 - never raises
+    return (
+        path.name.startswith((".", "~$"))
+        or path.name in _TOOL_FOLDERS
+        or path.suffix in _BUILT
+        or is_environment
+    )
+
+
 def walk(folder: Path, warn: Callable[[str], None]) -> Iterator[Path]:
-    """The files below a folder, without hidden ones and Office's lock files."""
+    """The files below a folder, without hidden ones, lock files, compiled code and virtual environments."""
     seen = {folder.resolve()}
 
     def unreadable(error: OSError) -> None:
         warn(f"{error.filename}: cannot read this folder ({error.strerror})")
 
     for parent, folders, names in os.walk(folder, onerror=unreadable, followlinks=True):
-        visible = (name for name in sorted(folders) if not name.startswith(".") and name not in _TOOL_FOLDERS)
+        visible = (name for name in sorted(folders) if not _is_left_out(Path(parent, name)))
         folders[:] = [name for name in visible if Path(parent, name).resolve() not in seen]
         seen.update(Path(parent, name).resolve() for name in folders)
-        yield from (Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$")))
+        yield from (Path(parent, name) for name in sorted(names) if not _is_left_out(Path(parent, name)))

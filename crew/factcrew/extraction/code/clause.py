@@ -10,7 +10,9 @@ from factcrew.codebase.stated import masked
 from factcrew.extraction.code.mentions import Mention
 from factcrew.handoff import Probe, ProbeKind
 
-_NEGATED = re.compile(r"(?:\bnot|n['’]t|\bnever|\bwithout|\bno|\bcannot|rather than|instead of)(?: \w+){0,2} $", re.I)
+_NEGATED = re.compile(
+    r"(?:\bnot|n['’]t|\bnever|\bwithout|\bno|\bcannot|rather than|instead of)(?: \w+){0,2} $", re.I
+)
 
 
 @dataclass
@@ -50,7 +52,9 @@ class Clause:
 
 
 def is_exception(code: Codebase, cls: Symbol) -> bool:
-    return cls.kind == "class" and any(name.endswith(("Exception", "Error")) for name in code.ancestor_names(cls))
+    return cls.kind == "class" and any(
+        name.endswith(("Exception", "Error")) for name in code.ancestor_names(cls)
+    )
 
 
 def about(kind: ProbeKind, subject: Symbol | None, mention: Mention, **more: Any) -> Probe:

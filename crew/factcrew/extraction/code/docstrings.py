@@ -47,7 +47,9 @@ def _claim(number: int, symbol: Symbol, use: Use) -> DraftClaim:
 
 def _span(file: SourceFile, start: int, end: int) -> Span:
     line = bisect_right(file.starts, start)
-    return Span(text=file.text[start:end], start=start, end=end, line=line, column=start - file.starts[line - 1] + 1)
+    return Span(
+        text=file.text[start:end], start=start, end=end, line=line, column=start - file.starts[line - 1] + 1
+    )
 
 
 def _uses(code: Codebase, symbol: Symbol) -> Iterator[Use]:
@@ -75,13 +77,21 @@ def _moved(use: Use, by: int) -> Use:
 
 def _entry(field: Field, text: str, claim: str, probe: Probe) -> Use:
     probe.start, probe.end = field.at, field.at + len(field.name)
-    return Use(field.start, field.start + len(text[field.start : field.end].splitlines()[0].rstrip()), claim, probe)
+    return Use(
+        field.start, field.start + len(text[field.start : field.end].splitlines()[0].rstrip()), claim, probe
+    )
 
 
 def _raises(code: Codebase, symbol: Symbol, field: Field, text: str, others: list[str]) -> Iterator[Use]:
-    if field.name.lstrip("_")[:1].isupper() and re.search("[a-z]", field.name) and field.name not in ("None", "If"):
+    if (
+        field.name.lstrip("_")[:1].isupper()
+        and re.search("[a-z]", field.name)
+        and field.name not in ("None", "If")
+    ):
         condition = text[field.at + len(field.name) : field.end]
-        probe = Probe(kind="raises", subject=symbol.key, stated=field.name, others=others, conditions=[condition])
+        probe = Probe(
+            kind="raises", subject=symbol.key, stated=field.name, others=others, conditions=[condition]
+        )
         yield _entry(field, text, f"`{symbol.label}` raises `{field.name}`.", probe)
 
 
@@ -94,8 +104,12 @@ def _parameter(code: Codebase, symbol: Symbol, field: Field, text: str, others: 
     setting = settings_of(code, symbol).get(field.name) if field.name in taken.parameters else None
     if setting and (place := _stated_default(text, field, setting)):
         start, end = place
-        probe = Probe(kind="value", subject=symbol.key, name=field.name, stated=text[start:end], start=start, end=end)
-        yield Use(field.start, field.end, f"`{field.name}` of `{symbol.label}` defaults to {probe.stated}.", probe)
+        probe = Probe(
+            kind="value", subject=symbol.key, name=field.name, stated=text[start:end], start=start, end=end
+        )
+        yield Use(
+            field.start, field.end, f"`{field.name}` of `{symbol.label}` defaults to {probe.stated}.", probe
+        )
     else:
         yield exists
 
@@ -106,8 +120,8 @@ def _is_excused(code: Codebase, symbol: Symbol, taken: Signature, name: str) -> 
         return True
     if symbol.kind == "class":
         # A class without a constructor of its own often lists its attributes, or how it is called.
-        return taken.holder.kind == "class" and not taken.parameters or "__call__" in symbol.members and (
-            name in signature(code, symbol.members["__call__"]).parameters
+        return (taken.holder.kind == "class" and not taken.parameters) or (
+            "__call__" in symbol.members and (name in signature(code, symbol.members["__call__"]).parameters)
         )
     inner = (node for node in own_nodes(symbol.node) if isinstance(node, Function))
     return any(isinstance(one, ast.arg) and one.arg == name for node in inner for one in ast.walk(node.args))
@@ -127,8 +141,12 @@ def _stated_default(text: str, field: Field, setting: Setting) -> tuple[int, int
     end = start + number.end() if number else end
     if not _ENDS_A_VALUE.match(rest, end) or _DEPENDS.match(rest, end) or "\\" in rest[start:end]:
         return None
-    is_name = value.kind == "name" and rest[start:end].rpartition(".")[2] == setting.spelling.rpartition(".")[2]
-    if not is_name and (setting.value is UNKNOWN or (value.kind == "name" and not isinstance(setting.value, str))):
+    is_name = (
+        value.kind == "name" and rest[start:end].rpartition(".")[2] == setting.spelling.rpartition(".")[2]
+    )
+    if not is_name and (
+        setting.value is UNKNOWN or (value.kind == "name" and not isinstance(setting.value, str))
+    ):
         return None
     # The docstring of a None default usually explains what None comes to mean.
     if setting.value is None and literal(rest[start:end]) not in (None, setting.fallback):

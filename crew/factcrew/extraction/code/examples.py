@@ -12,7 +12,9 @@ from factcrew.documents.python import parse
 from factcrew.handoff import Probe
 
 _PROMPT = re.compile(r"^[ \t]*(?:>>>|\.\.\.)(?: |$)")
-_SHOWS_FAILURE = re.compile(r"(?:Type|Attribute|Import)Error|#.*\b(?i:before|old|wrong|removed|deprecated|fails)\b")
+_SHOWS_FAILURE = re.compile(
+    r"(?:Type|Attribute|Import)Error|#.*\b(?i:before|old|wrong|removed|deprecated|fails)\b"
+)
 
 
 class Use(NamedTuple):
@@ -69,7 +71,12 @@ class Examples:
             return starts[line] + offset - self._file.starts[line]
 
         return [
-            Use(place(start), place(end), claim, probe.model_copy(update={"start": place(probe.start), "end": place(probe.end)}))
+            Use(
+                place(start),
+                place(end),
+                claim,
+                probe.model_copy(update={"start": place(probe.start), "end": place(probe.end)}),
+            )
             for start, end, claim, probe in sorted(self._found, key=lambda found: found[0])
         ]
 
@@ -112,8 +119,12 @@ class Examples:
         if self._module:
             return Value(self._code.resolve(name, self._module))
         tops = (module for module in self._code.modules if "." not in module.name and name[0].isupper())
-        exported = (one for module in tops if (one := self._code.member(module, name)) and one.kind == "class")
-        return Value(next(exported, FOREIGN) if name not in self._code.project.names else self._code.resolve(name))
+        exported = (
+            one for module in tops if (one := self._code.member(module, name)) and one.kind == "class"
+        )
+        return Value(
+            next(exported, FOREIGN) if name not in self._code.project.names else self._code.resolve(name)
+        )
 
     def _import(self, node: ast.Import | ast.ImportFrom) -> None:
         is_relative = isinstance(node, ast.ImportFrom) and node.level
@@ -150,18 +161,33 @@ class Examples:
             if word.arg and (word.arg in taken.parameters or not taken.is_open):
                 start, end = self._file.extent(word)
                 others = [one.arg for one in node.keywords if one.arg and one.arg != word.arg]
-                probe = Probe(kind="parameter", subject=symbol.key, stated=word.arg, start=start, end=start + len(word.arg), others=others)
-                self._found.append((start, end, f"`{symbol.label}` takes the keyword argument `{word.arg}`.", probe))
+                probe = Probe(
+                    kind="parameter",
+                    subject=symbol.key,
+                    stated=word.arg,
+                    start=start,
+                    end=start + len(word.arg),
+                    others=others,
+                )
+                self._found.append(
+                    (start, end, f"`{symbol.label}` takes the keyword argument `{word.arg}`.", probe)
+                )
         return self._result(symbol)
 
     def _result(self, symbol: Symbol) -> Value:
         if symbol.kind == "class":
-            return Value() if any("__new__" in cls.members for cls in self._code.lineage(symbol)) else Value(symbol, True)
+            return (
+                Value()
+                if any("__new__" in cls.members for cls in self._code.lineage(symbol))
+                else Value(symbol, True)
+            )
         returns = getattr(symbol.node, "returns", None)
         name = returns.value if isinstance(returns, ast.Constant) else dotted(returns)
         cls = self._code.resolve(name, symbol.module) if isinstance(name, str) and name else FOREIGN
         # What is declared as a base class may be a subclass with more to it.
-        is_final = cls.kind == "class" and not any(cls in self._code.lineage(one)[1:] for one in self._classes())
+        is_final = cls.kind == "class" and not any(
+            cls in self._code.lineage(one)[1:] for one in self._classes()
+        )
         return Value(cls, True) if is_final and not signature(self._code, symbol).is_open else Value()
 
     def _classes(self) -> Iterator[Symbol]:
@@ -170,6 +196,8 @@ class Examples:
     def _entered(self, value: Value) -> Value:
         for name in ("__enter__", "__aenter__"):
             method = self._code.member(value.symbol, name) or FOREIGN
-            if any(isinstance(one, ast.Return) and dotted(one.value) == "self" for one in own_nodes(method.node)):
+            if any(
+                isinstance(one, ast.Return) and dotted(one.value) == "self" for one in own_nodes(method.node)
+            ):
                 return value
         return Value()

@@ -26,7 +26,9 @@ from factcrew.schema import Brief, Span
 _STATES_API = re.compile(
     r"§.*\b(?:returns|raises|throws|accepts|takes|defaults|inherits|yields|reads|writes|removes|creates|requires)\b"
 )
-_LOGS_CHANGES = re.compile(r"(?i)change ?log|^changes|history|release notes|^news|what.s new|migrat|upgrad|^\[?v?\d+\.\d+\.\d")
+_LOGS_CHANGES = re.compile(
+    r"(?i)change ?log|^changes|history|release notes|^news|what.s new|migrat|upgrad|^\[?v?\d+\.\d+\.\d"
+)
 _REMEMBERED = 8
 _LONGEST = 1500
 
@@ -54,8 +56,15 @@ class CodeExtractor:
             for number, found in enumerate(reading.sentences.get(sentence.index, ())):
                 claims = _merged(claims, draft, sentence, number, found)
         is_last = section.stop == len(draft.sentences)
-        claims += [claim for index, claim in reading.examples if index in section or (is_last and index == section.stop)]
-        return sorted((describe(claim, brief) for claim in claims), key=lambda claim: claim.span.start if claim.span else 0)
+        claims += [
+            claim
+            for index, claim in reading.examples
+            if index in section or (is_last and index == section.stop)
+        ]
+        return sorted(
+            (describe(claim, brief) for claim in claims),
+            key=lambda claim: claim.span.start if claim.span else 0,
+        )
 
     def _reading(self, draft: Draft) -> "_Reading":
         with self._lock:
@@ -106,14 +115,22 @@ class _Reading:
             span = self._document.span(block, use.start, use.end)
             probes = [_placed(self._document, block, 0, use.probe, span)]
             yield DraftClaim(
-                id=f"x{span.start}", claim=use.claim, claim_type="api", span=span, sentence=span.text, probes=probes, code_only=True
+                id=f"x{span.start}",
+                claim=use.claim,
+                claim_type="api",
+                span=span,
+                sentence=span.text,
+                probes=probes,
+                code_only=True,
             )
 
     def _sentence(self, sentence: Sentence, is_current: bool) -> Iterator[Found]:
         text, block = sentence.text, sentence.block
         if block.kind == "row":
             table = [one for one in self._document.blocks if one.table == block.table] if is_current else []
-            if is_current and (probes := read_row(self._code, block, table, self._context) or self._row_as_prose(block)):
+            if is_current and (
+                probes := read_row(self._code, block, table, self._context) or self._row_as_prose(block)
+            ):
                 yield 0, len(text), probes
             return
         for part in split_clauses(text):
@@ -135,13 +152,27 @@ class _Reading:
         described = classes_described(self._code, words)[:1]
         # "The client" is the subclass that was just spoken of, if there is one.
         if described and not any(described[0] in self._code.lineage(one) for one in self._context[:1]):
-            self._context = [*self._context[:1], *described, *self._context[1:]] if self._is_method_of(described[0]) else [*described, *self._context]
-        clause = Clause(self._code, words, find_mentions(self._code, words, self._context), self._context, sentence, self._before)
+            self._context = (
+                [*self._context[:1], *described, *self._context[1:]]
+                if self._is_method_of(described[0])
+                else [*described, *self._context]
+            )
+        clause = Clause(
+            self._code,
+            words,
+            find_mentions(self._code, words, self._context),
+            self._context,
+            sentence,
+            self._before,
+        )
         probes = read_clause(clause)
         for call in INLINE_CODE.finditer(words):
             if re.search(r"\(.*\w=", call["code"]):
                 uses = Examples(self._code).read(call["code"])
-                probes += [_shifted(use.probe, call.start("code")).model_copy(update={"decides": False}) for use in uses]
+                probes += [
+                    _shifted(use.probe, call.start("code")).model_copy(update={"decides": False})
+                    for use in uses
+                ]
         self._remember(words)
         self._before = words
         return probes
@@ -164,7 +195,9 @@ def _placed(document: Document, block: Block, offset: int, probe: Probe, span: S
     return probe.model_copy(update={"start": start, "end": start + length * is_intact})
 
 
-def _merged(claims: list[DraftClaim], draft: Draft, sentence: Sentence, number: int, found: Found) -> list[DraftClaim]:
+def _merged(
+    claims: list[DraftClaim], draft: Draft, sentence: Sentence, number: int, found: Found
+) -> list[DraftClaim]:
     """Puts a claim about code in place of the claims on the same words, and keeps the wording of a sole one."""
     start, end, probes = found
     block = sentence.block
@@ -175,7 +208,9 @@ def _merged(claims: list[DraftClaim], draft: Draft, sentence: Sentence, number: 
     same = [one for one in claims if one.span and one.span.start < span.end and span.start < one.span.end]
     if same and not probes:
         return claims
-    within = [one for one in same if one.span and span.start <= one.span.start and one.span.end <= span.end + 1]
+    within = [
+        one for one in same if one.span and span.start <= one.span.start and one.span.end <= span.end + 1
+    ]
     if len(within) == 1:
         claim = within[0].model_copy(update={"span": span})
     elif any(one.id == claim.id for one in claims if one not in within):

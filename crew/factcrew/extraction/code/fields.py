@@ -23,7 +23,9 @@ _SPHINX = re.compile(
 )
 _GOOGLE = re.compile(rf"(?:[-*] )?(?::\w+:)?{_NAMES} *(?:\(.*?\))? *:(?!\S)")
 _NUMPY = re.compile(rf"(?::\w+:)?{_NAMES}(?: *:(?: .*)?)?$")
-_HEADINGS = re.compile(r"(?:Returns?|Yields?|Notes?|Examples?|Warnings?|See Also|Usage|Attributes|Todo|TODO|NOTE|Default)\b")
+_HEADINGS = re.compile(
+    r"(?:Returns?|Yields?|Notes?|Examples?|Warnings?|See Also|Usage|Attributes|Todo|TODO|NOTE|Default)\b"
+)
 
 
 class Line(NamedTuple):
@@ -71,7 +73,13 @@ def _section(role: Role, lines: list[Line], heading: int) -> Iterator[Field]:
         return
     for number in range(first, len(lines)):
         line = lines[number]
-        is_heading = _HEADINGS.match(line.text) or line.text.lower().removesuffix(":") in _SECTIONS.keys() - {"args", "params", "parameters", "arguments", "exceptions"}
+        is_heading = _HEADINGS.match(line.text) or line.text.lower().removesuffix(":") in _SECTIONS.keys() - {
+            "args",
+            "params",
+            "parameters",
+            "arguments",
+            "exceptions",
+        }
         if line.indent < indent or _is_underlined(lines, number) or (line.indent == indent and is_heading):
             return
         if line.indent == indent and (found := (_NUMPY if is_numpy else _GOOGLE).match(line.text)):

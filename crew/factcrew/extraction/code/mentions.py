@@ -11,7 +11,9 @@ from factcrew.codebase.symbols import FOREIGN
 
 _REFERENCE = re.compile(r"~?\.?(?P<name>[A-Za-z_]\w*(?:(?:\(\))?\.[A-Za-z_]\w*)*)(?P<call>\(.*\))?=?")
 # Without backticks, only what no English word looks like.
-_BARE = re.compile(r"(?<![\w./-])(?:[\w.]+\(\)|[A-Z]\w*[a-z_]\w*[A-Z]\w*(?:\.\w+)?|[A-Za-z]+(?:_\w+)+|[A-Z][a-z]+\.[a-z_]+)")
+_BARE = re.compile(
+    r"(?<![\w./-])(?:[\w.]+\(\)|[A-Z]\w*[a-z_]\w*[A-Z]\w*(?:\.\w+)?|[A-Za-z]+(?:_\w+)+|[A-Z][a-z]+\.[a-z_]+)"
+)
 _CAPITALISED = re.compile(r"(?<![\w./-])[A-Z][a-z]+(?![\w(])")
 
 
@@ -34,7 +36,8 @@ def find_mentions(code: Codebase, text: str, context: Sequence[Symbol] = ()) -> 
     places += [
         match.span()
         for match in _CAPITALISED.finditer(plain)
-        if any(one.kind == "class" for one in code.named(match[0])) and text[match.end() : match.end() + 1] != "."
+        if any(one.kind == "class" for one in code.named(match[0]))
+        and text[match.end() : match.end() + 1] != "."
     ]
     mentions: list[Mention] = []
     for start, end in sorted(places):
@@ -57,7 +60,10 @@ def classes_described(code: Codebase, text: str) -> list[Symbol]:
     found = [
         symbol
         for symbol in code.symbols
-        if symbol.kind == "class" and re.search(rf"\b(?:the|an?|each|every|new) {name_words(symbol.name)}\b(?! \w+ (?:is|are)\b)", words)
+        if symbol.kind == "class"
+        and re.search(
+            rf"\b(?:the|an?|each|every|new) {name_words(symbol.name)}\b(?! \w+ (?:is|are)\b)", words
+        )
     ]
     return sorted(found, key=lambda symbol: -len(symbol.name))
 
@@ -83,5 +89,7 @@ def _choose(code: Codebase, name: str, nearby: Sequence[Symbol]) -> Symbol | Non
             if cls and (own := code.member(cls, name)) in candidates:
                 return own
         exported = {code.member(module, name) for module in code.modules if "." not in module.name}
-        candidates = [one for one in candidates if one in exported] or [one for one in candidates if not one.owner]
+        candidates = [one for one in candidates if one in exported] or [
+            one for one in candidates if not one.owner
+        ]
     return candidates[0] if len(candidates) == 1 else None

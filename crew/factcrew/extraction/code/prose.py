@@ -25,7 +25,17 @@ def read_clause(clause: Clause) -> list[Probe]:
     """The probes' offsets are in the clause's text."""
     if _OTHER_TIME.search(clause.sentence):
         return []
-    readers = (_members, _parameters, value_probes, _raises, _returns, _bases, _variables, _traits, release_probes)
+    readers = (
+        _members,
+        _parameters,
+        value_probes,
+        _raises,
+        _returns,
+        _bases,
+        _variables,
+        _traits,
+        release_probes,
+    )
     probes = [probe for read in readers for probe in read(clause)]
     figures = [value for value in stated_values(clause.text) if value.kind == "number"]
     if any(not any(one.start < value.end and value.start < one.end for one in probes) for value in figures):
@@ -40,12 +50,21 @@ def _members(clause: Clause) -> Iterator[Probe]:
     for mention in clause.mentions:
         owner = mention.owner
         is_method = re.match(r"§* (?:method|property|attribute)", clause.plain[mention.end :])
-        if not owner and offers and offers.end() < mention.start and (is_method or (mention.is_call and is_all)):
+        if (
+            not owner
+            and offers
+            and offers.end() < mention.start
+            and (is_method or (mention.is_call and is_all))
+        ):
             owner = next((one for one in clause.subjects(offers.start())[:1] if one.kind == "class"), None)
-            owner = owner or next((one.symbol for one in clause.mentions if one.symbol and one.symbol.kind == "class"), None)
+            owner = owner or next(
+                (one.symbol for one in clause.mentions if one.symbol and one.symbol.kind == "class"), None
+            )
         is_file_name = owner and owner.kind == "module" and not mention.is_call and mention.name.islower()
         if owner and not is_file_name and not clause.find(r"\b(?:no|not|never)\b|n['’]t"):
-            yield about("member", owner, mention, decides=is_all and bool(offers and offers.end() < mention.start))
+            yield about(
+                "member", owner, mention, decides=is_all and bool(offers and offers.end() < mention.start)
+            )
 
 
 def _parameters(clause: Clause) -> Iterator[Probe]:
@@ -70,7 +89,9 @@ def _is_exception(clause: Clause, mention: Mention) -> bool:
     if mention.symbol:
         return is_exception(clause.code, mention.symbol)
     built_in = getattr(builtins, mention.name, None)
-    return mention.name.endswith(("Error", "Exception")) or (isinstance(built_in, type) and issubclass(built_in, BaseException))
+    return mention.name.endswith(("Error", "Exception")) or (
+        isinstance(built_in, type) and issubclass(built_in, BaseException)
+    )
 
 
 def _conditions(clause: Clause) -> list[str]:
@@ -79,11 +100,19 @@ def _conditions(clause: Clause) -> list[str]:
 
 
 def _raises(clause: Clause) -> Iterator[Probe]:
-    verb = clause.find(r"\b(?:rais(?:es?|ed|ing)|throws?|thrown|(?:fails?|rejected|refused|rejects .*|refuses .*) with|you(?:'ll| will)? get|results? in)\b")
+    verb = clause.find(
+        r"\b(?:rais(?:es?|ed|ing)|throws?|thrown|(?:fails?|rejected|refused|rejects .*|refuses .*) with|you(?:'ll| will)? get|results? in)\b"
+    )
     if not verb or clause.is_negated(verb.start()):
         return
     thrown = [one for one in clause.mentions if _is_exception(clause, one)]
-    thrown = [one for one in thrown if not re.search(r"(?:subclass of|from|instead of|rather than|not) (?:an? )?§*$", clause.plain[: one.start])]
+    thrown = [
+        one
+        for one in thrown
+        if not re.search(
+            r"(?:subclass of|from|instead of|rather than|not) (?:an? )?§*$", clause.plain[: one.start]
+        )
+    ]
     for subject in clause.subjects(verb.start())[:1]:
         for at, mention in enumerate(thrown):
             stop = thrown[at + 1].start if at + 1 < len(thrown) else None
@@ -105,10 +134,14 @@ def _returns(clause: Clause) -> Iterator[Probe]:
 def _bases(clause: Clause) -> Iterator[Probe]:
     code = clause.code
     classes = [one.symbol for one in clause.mentions if one.symbol and one.symbol.kind == "class"]
-    verb = clause.find(r"\b(?:inherits? from|derive[sd]? from|descends? from|subclass(?:es)?(?: of)?|extends?|(?:an?|kind of) (?=§+[.,]))")
+    verb = clause.find(
+        r"\b(?:inherits? from|derive[sd]? from|descends? from|subclass(?:es)?(?: of)?|extends?|(?:an?|kind of) (?=§+[.,]))"
+    )
     root = clause.find(r"\bis the (?:common )?(?:base|root|parent)(?: class)? (?:of|for) ")
     if root and (parent := next((one for one in clause.mentions if one.end < root.start()), None)):
-        children = [one.symbol for one in clause.mentions if one.symbol in classes and one.start > root.start()]
+        children = [
+            one.symbol for one in clause.mentions if one.symbol in classes and one.start > root.start()
+        ]
     elif verb and (parent := clause.after(verb.end(), 24)) and parent.name[0].isupper():
         if len(verb[0]) <= 3 and not re.search(r"§ is (?:also |not )?$", clause.plain[: verb.start()]):
             return
@@ -117,14 +150,24 @@ def _bases(clause: Clause) -> Iterator[Probe]:
             children = [one for one in clause.context if one.kind == "class"][:1]
     else:
         return
-    if not children and clause.find(r"\b(?:all|every|each)\b.*\b(?:exception|error)") and not clause.find("except for|but"):
-        children = [one for one in code.symbols if is_exception(code, one) and one.name != parent.name and one.name[0] != "_"]
+    if (
+        not children
+        and clause.find(r"\b(?:all|every|each)\b.*\b(?:exception|error)")
+        and not clause.find("except for|but")
+    ):
+        children = [
+            one
+            for one in code.symbols
+            if is_exception(code, one) and one.name != parent.name and one.name[0] != "_"
+        ]
     negated = bool(verb and clause.is_negated(verb.start()))
     yield from (about("base", child, parent, negated=negated) for child in children)
 
 
 def _variables(clause: Clause) -> Iterator[Probe]:
-    if clause.find(r"\benviron|\benv\b") and not clause.find(r"\b(?:not|never|ignore[sd]?)\b (?!set|given|pass)"):
+    if clause.find(r"\benviron|\benv\b") and not clause.find(
+        r"\b(?:not|never|ignore[sd]?)\b (?!set|given|pass)"
+    ):
         for mention in clause.mentions:
             if mention.name.isupper() and not mention.symbol:
                 yield about("variable", next(iter(clause.subjects()), None), mention)
@@ -135,14 +178,24 @@ def _traits(clause: Clause) -> Iterator[Probe]:
         return
     subject, key = subjects[0], subjects[0].key
     if subject.kind == "function" and any(one.symbol is subject for one in clause.mentions):
-        if verb := clause.find(r"\b(?:remov(?:es?|ing)|delet(?:es?|ing)|consum(?:es?|ing)|discards?|(leaves) .* (?:in|on)\b)"):
+        if verb := clause.find(
+            r"\b(?:remov(?:es?|ing)|delet(?:es?|ing)|consum(?:es?|ing)|discards?|(leaves) .* (?:in|on)\b)"
+        ):
             negated = clause.is_negated(verb.start()) or bool(verb[1])
             yield Probe(kind="trait", subject=key, stated="removes", negated=negated, decides=negated)
-        if verb := clause.find(r"\bis (not )?(?:an? )?(?:coroutine|async(?:hronous)?|(synchronous))\b|must be awaited"):
+        if verb := clause.find(
+            r"\bis (not )?(?:an? )?(?:coroutine|async(?:hronous)?|(synchronous))\b|must be awaited"
+        ):
             yield Probe(kind="trait", subject=key, stated="async", negated=bool(verb[1]) != bool(verb[2]))
-    trait = clause.find(r"\b(?:is|are) (not )?(?:an? )?(keyword-only|required|mandatory|optional)\b(?! (?:if|when|unless|for|only))")
+    trait = clause.find(
+        r"\b(?:is|are) (not )?(?:an? )?(keyword-only|required|mandatory|optional)\b(?! (?:if|when|unless|for|only))"
+    )
     for mention in clause.mentions if trait else ():
-        if trait and mention.end < trait.start() and mention.name in signature(clause.code, subject).parameters:
+        if (
+            trait
+            and mention.end < trait.start()
+            and mention.name in signature(clause.code, subject).parameters
+        ):
             stated = "keyword-only" if trait[2] == "keyword-only" else "required"
             negated = bool(trait[1]) != (trait[2] == "optional")
             yield Probe(kind="trait", subject=key, name=mention.name, stated=stated, negated=negated)

@@ -10,7 +10,9 @@ from factcrew.handoff import Probe
 _NUMBER = r"v?(?P<number>\d+(?:\.\d+)*)"
 _NEEDS = r"\b(?:needs?|requires?|required|requirements?|depends?|dependenc\w+|minimum|at least|oldest|built on|relies|pulls in)\b"
 _OPEN_ENDED = r"\+|,? (?:or|and) (?:newer|later|above|higher|up|greater)| onwards?| upwards?"
-_CURRENT = r"\b(?:current|latest|newest|describes?|documents?|covers?|this is|written for|applies to|now at)\b"
+_CURRENT = (
+    r"\b(?:current|latest|newest|describes?|documents?|covers?|this is|written for|applies to|now at)\b"
+)
 
 
 def release_probes(clause: Clause) -> Iterator[Probe]:
@@ -18,24 +20,45 @@ def release_probes(clause: Clause) -> Iterator[Probe]:
     text = clause.text.replace("`", " ")
     for name in ["Python", *project.requirements, *project.optional]:
         spelled = re.escape(name).replace(r"\-", "[-_.]")
-        found = re.search(rf"(?i)(?<![\w-]){spelled}\W*?(?: version| is| of at least)? *(?P<sign>>=|≥)? *{_NUMBER}", text)
-        if found and (found["sign"] or clause.find(_NEEDS) or re.match(_OPEN_ENDED, text[found.end() :].replace("  ", " "))):
-            if not clause.find(r"\b(?:on|with|under|for) python\b.*,|\b(?:not|if)\b|n['’]t") and found["number"] != "3":
+        found = re.search(
+            rf"(?i)(?<![\w-]){spelled}\W*?(?: version| is| of at least)? *(?P<sign>>=|≥)? *{_NUMBER}", text
+        )
+        if found and (
+            found["sign"]
+            or clause.find(_NEEDS)
+            or re.match(_OPEN_ENDED, text[found.end() :].replace("  ", " "))
+        ):
+            if (
+                not clause.find(r"\b(?:on|with|under|for) python\b.*,|\b(?:not|if)\b|n['’]t")
+                and found["number"] != "3"
+            ):
                 yield _version(name, found)
-        elif found and name == "Python" and (verb := clause.find(r"\b(?:supports?|runs? on|works? (?:on|with))\b")):
+        elif (
+            found
+            and name == "Python"
+            and (verb := clause.find(r"\b(?:supports?|runs? on|works? (?:on|with))\b"))
+        ):
             for one in re.finditer(r"(?P<number>\b[23]\.\d+)", text):
                 probe = _version(name, one)
                 probe.conditions, probe.negated = ["allowed"], clause.is_negated(verb.start())
                 yield probe
     if clause.find(_CURRENT) and not clause.find(r"\b(?:released|came|followed|since|added)\b"):
         names = "|".join(map(re.escape, [*sorted(project.names), "version", "release"]))
-        if found := re.search(rf"(?i)(?<!python )\b(?:{names})(?: (?:of +\S+ +)?is)? +(?=v?\d+\.\d){_NUMBER}", text):
+        if found := re.search(
+            rf"(?i)(?<!python )\b(?:{names})(?: (?:of +\S+ +)?is)? +(?=v?\d+\.\d){_NUMBER}", text
+        ):
             yield _version("", found)
     yield from _requirements(clause)
 
 
 def _version(name: str, found: re.Match[str]) -> Probe:
-    return Probe(kind="version", name=name, stated=found["number"], start=found.start("number"), end=found.end("number"))
+    return Probe(
+        kind="version",
+        name=name,
+        stated=found["number"],
+        start=found.start("number"),
+        end=found.end("number"),
+    )
 
 
 def _requirements(clause: Clause) -> Iterator[Probe]:
@@ -46,4 +69,6 @@ def _requirements(clause: Clause) -> Iterator[Probe]:
             if name := re.match(r"[A-Za-z][\w.-]*", code["code"]):
                 start = code.start("code")
                 negated = clause.is_negated(verb.start())
-                yield Probe(kind="requirement", stated=name[0], start=start, end=start + name.end(), negated=negated)
+                yield Probe(
+                    kind="requirement", stated=name[0], start=start, end=start + name.end(), negated=negated
+                )

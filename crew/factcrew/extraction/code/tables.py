@@ -28,22 +28,43 @@ def read_row(code: Codebase, row: Block, table: Sequence[Block], context: Sequen
         if not _VALUE_COLUMN.search(column.header) and not headed:
             continue
         named = headed or [one for one in in_row if one and is_told]
-        holder = _holder(code, {name[1]} if is_told else names, [*named, *_in_header(code, cell, context), *context])
+        holder = _holder(
+            code, {name[1]} if is_told else names, [*named, *_in_header(code, cell, context), *context]
+        )
         if holder and name[1] in settings_of(code, holder):
             probes += _value(holder, name[1], column)
-        elif len(constants := [one for one in code.named(name[1]) if one.kind == "attribute" and one.name.isupper()]) == 1:
+        elif (
+            len(
+                constants := [
+                    one for one in code.named(name[1]) if one.kind == "attribute" and one.name.isupper()
+                ]
+            )
+            == 1
+        ):
             probes += _value(constants[0], name[1], column)
         elif holder and holder.kind != "module" and name[1].islower():
             start = cell.start + name.start(1)
             others = sorted(names - {name[1]})
             probes.append(
-                Probe(kind="parameter", subject=holder.key, stated=name[1], start=start, end=start + len(name[1]), others=others, decides=False)
+                Probe(
+                    kind="parameter",
+                    subject=holder.key,
+                    stated=name[1],
+                    start=start,
+                    end=start + len(name[1]),
+                    others=others,
+                    decides=False,
+                )
             )
     return probes
 
 
 def _name_cell(row: Block) -> Cell | None:
-    headed = (one for one in row.cells[:2] if re.search(r"(?i)option|param|arg|setting|keyword|constant", one.header))
+    headed = (
+        one
+        for one in row.cells[:2]
+        if re.search(r"(?i)option|param|arg|setting|keyword|constant", one.header)
+    )
     return next(headed, next(iter(row.cells), None))
 
 
@@ -71,8 +92,23 @@ def _value(holder: Symbol, name: str, cell: Cell) -> list[Probe]:
     values = stated_values(cell.text)
     if values and values[0].start <= 1:
         stated, start, end = values[0].text, values[0].start, values[0].end
-    elif re.fullmatch(r"\w[\w./:+-]*", cell.text) and cell.text.lower() not in ("none", "required", "unset", "n/a", "empty"):
+    elif re.fullmatch(r"\w[\w./:+-]*", cell.text) and cell.text.lower() not in (
+        "none",
+        "required",
+        "unset",
+        "n/a",
+        "empty",
+    ):
         stated, start, end = cell.text, 0, len(cell.text)
     else:
         return []
-    return [Probe(kind="value", subject=holder.key, name=name, stated=stated, start=cell.start + start, end=cell.start + end)]
+    return [
+        Probe(
+            kind="value",
+            subject=holder.key,
+            name=name,
+            stated=stated,
+            start=cell.start + start,
+            end=cell.start + end,
+        )
+    ]

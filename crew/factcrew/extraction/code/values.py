@@ -27,7 +27,10 @@ _ALIKE = {
 }
 _MEANING = {term: word for word, others in _ALIKE.items() for term in terms(f"{word} {others}")}
 _VAGUE = {"max", "min", "size", "count", "num", "number", "limit"}
-_MEASURES = {"duration": ("milliseconds", "seconds", "minutes", "hours", "days"), "data": ("bytes", "KiB", "MiB", "GiB")}
+_MEASURES = {
+    "duration": ("milliseconds", "seconds", "minutes", "hours", "days"),
+    "data": ("bytes", "KiB", "MiB", "GiB"),
+}
 _TIMELIKE = re.compile(r"time|ttl|delay|interval|wait|backoff|age|period|window|expir|cooldown|grace", re.I)
 _ENOUGH = 1.0
 _SUBJECTS_TRIED = 4
@@ -54,12 +57,21 @@ def value_probes(clause: Clause) -> Iterator[Probe]:
 
 def _probe(owned: Owned, value: Stated) -> Probe:
     holder, setting = owned
-    return Probe(kind="value", subject=holder.key, name=setting.name, stated=value.text, start=value.start, end=value.end)
+    return Probe(
+        kind="value",
+        subject=holder.key,
+        name=setting.name,
+        stated=value.text,
+        start=value.start,
+        end=value.end,
+    )
 
 
 def _is_instruction(clause: Clause) -> bool:
     """Whether its values are ones that the reader might choose."""
-    chooses = clause.find(r"\b(?:you (?:can|could|might|may)|if you|try|for (?:example|instance)|e\.g|^(?:set|pass|use)|we)\b")
+    chooses = clause.find(
+        r"\b(?:you (?:can|could|might|may)|if you|try|for (?:example|instance)|e\.g|^(?:set|pass|use)|we)\b"
+    )
     return bool((chooses or re.search(r"`[^`]*\w=[^`]+`", clause.text)) and not clause.find(_DEFAULT))
 
 
@@ -75,7 +87,11 @@ def _named_settings(clause: Clause) -> list[tuple[int, int, Owned]]:
         if mention.is_call:
             continue
         candidates = [mention.owner] if mention.owner else holders
-        owned = [(one, own[mention.name]) for one in candidates if mention.name in (own := settings_of(clause.code, one))]
+        owned = [
+            (one, own[mention.name])
+            for one in candidates
+            if mention.name in (own := settings_of(clause.code, one))
+        ]
         if not owned and symbol and symbol.kind == "attribute":
             holder = symbol.owner or symbol
             owned = [(holder, settings_of(clause.code, holder)[symbol.name])]
@@ -92,13 +108,17 @@ def _anywhere(clause: Clause, name: str) -> list[Owned]:
     return [(one, own[name]) for one in takers if name in (own := settings_of(code, one))]
 
 
-def _value_for(clause: Clause, setting: Setting, start: int, end: int, stop: int, values: list[Stated]) -> Stated | None:
+def _value_for(
+    clause: Clause, setting: Setting, start: int, end: int, stop: int, values: list[Stated]
+) -> Stated | None:
     """The value that the clause gives a setting that it names, as opposed to one that it suggests trying."""
     following = [value for value in values if end <= value.start < stop]
     cues = list(re.finditer(_DEFAULT, clause.plain, re.I))
     for value in following:
         between, rest = clause.plain[end : value.start], clause.plain[value.end :]
-        is_direct = re.search(r"\bdefault(?:s|ing)?(?: value)?(?: to| is| of|:)? (?:an? |just |only )?§?$", between)
+        is_direct = re.search(
+            r"\bdefault(?:s|ing)?(?: value)?(?: to| is| of|:)? (?:an? |just |only )?§?$", between
+        )
         if value.kind == "name" and not (is_direct and _may_be_value(setting, value)):
             continue
         if is_direct or re.match(r"§?(?: \w+)?,? \(?(?:by default|the default|unless)", rest):
@@ -108,17 +128,24 @@ def _value_for(clause: Clause, setting: Setting, start: int, end: int, stop: int
         between = clause.plain[end + 1 : following[0].start]
         is_chosen = re.search(_OVERRIDES, re.sub(r"is set to", "", clause.plain[: following[0].start]), re.I)
         is_stated = re.match(_STATES, between) and not is_chosen
-        if is_stated or (cues and not re.search(_OVERRIDES, between) and (not is_chosen or cues[0].start() < start)):
+        if is_stated or (
+            cues and not re.search(_OVERRIDES, between) and (not is_chosen or cues[0].start() < start)
+        ):
             return following[0]
         if not setting.is_parameter and not is_chosen and len(following) == 1:
             return following[0]
-    earlier = [value for value in values if value.end < start and value.kind != "name" and _fits(setting, value)]
+    earlier = [
+        value for value in values if value.end < start and value.kind != "name" and _fits(setting, value)
+    ]
     is_gloss = clause.plain[:start].rstrip("§").endswith("(") and (cues or not setting.is_parameter)
     return earlier[-1] if earlier and is_gloss else None
 
 
 def _may_be_value(setting: Setting, value: Stated) -> bool:
-    return isinstance(setting.effective, str) or value.text.rpartition(".")[2] == setting.spelling.rpartition(".")[2]
+    return (
+        isinstance(setting.effective, str)
+        or value.text.rpartition(".")[2] == setting.spelling.rpartition(".")[2]
+    )
 
 
 def _fits(setting: Setting, value: Stated) -> bool:
@@ -131,8 +158,16 @@ def _fits(setting: Setting, value: Stated) -> bool:
         return False
     if value.measure in _MEASURES:
         is_timelike = bool(_TIMELIKE.search(setting.name.replace("page", "")))
-        return setting.unit in _MEASURES[value.measure] if setting.unit else is_timelike == (value.measure == "duration")
-    return not setting.unit or setting.unit == "percent" or (setting.unit == "bytes" and value.measure != "count")
+        return (
+            setting.unit in _MEASURES[value.measure]
+            if setting.unit
+            else is_timelike == (value.measure == "duration")
+        )
+    return (
+        not setting.unit
+        or setting.unit == "percent"
+        or (setting.unit == "bytes" and value.measure != "count")
+    )
 
 
 def _meanings(text: str) -> set[str]:
@@ -148,8 +183,16 @@ def _described(clause: Clause, value: Stated, values: list[Stated]) -> Owned | N
     first = max((one.end for one in others if one.end <= value.start), default=0)
     last = min((one.start for one in others if one.start >= value.end), default=len(clause.text))
     joint = r",|\band\b|\bwith\b"
-    left = re.split(joint, clause.plain[first : value.start])[-1] if first and at else clause.plain[: value.start]
-    right = re.split(joint, clause.plain[value.start : last])[0] if last < len(clause.text) else clause.plain[value.start :]
+    left = (
+        re.split(joint, clause.plain[first : value.start])[-1]
+        if first and at
+        else clause.plain[: value.start]
+    )
+    right = (
+        re.split(joint, clause.plain[value.start : last])[0]
+        if last < len(clause.text)
+        else clause.plain[value.start :]
+    )
     said = _meanings(left + right)
     has_cue = bool(re.search(_DEFAULT, clause.sentence, re.I))
     if (value.kind != "number" and not has_cue) or clause.is_negated(value.start):
@@ -157,10 +200,17 @@ def _described(clause: Clause, value: Stated, values: list[Stated]) -> Owned | N
     for group in _groups(clause):
         fitting = [owned for owned in group if _fits(owned[1], value)]
         is_alone = len(fitting) == 1 and value.measure in _MEASURES
-        scored = sorted(((_score(one[1], said) + 0.5 * is_alone * has_cue, one) for one in fitting), key=lambda pair: -pair[0])
+        scored = sorted(
+            ((_score(one[1], said) + 0.5 * is_alone * has_cue, one) for one in fitting),
+            key=lambda pair: -pair[0],
+        )
         if scored and scored[0][0] >= _ENOUGH:
             best = scored[0]
-            rivals = [one for score, one in scored[1:] if score == best[0] and one[1].effective != best[1][1].effective]
+            rivals = [
+                one
+                for score, one in scored[1:]
+                if score == best[0] and one[1].effective != best[1][1].effective
+            ]
             return None if rivals else best[1]
     return None
 
@@ -178,11 +228,21 @@ def _groups(clause: Clause) -> Iterator[list[Owned]]:
     code = clause.code
     for subject in _with_owners(clause.subjects()[:_SUBJECTS_TRIED]):
         own = settings_of(code, subject)
-        used = [] if subject.kind == "class" and body_of(code, subject) is subject else constants_used(code, subject)
+        used = (
+            []
+            if subject.kind == "class" and body_of(code, subject) is subject
+            else constants_used(code, subject)
+        )
         spelled = {setting.spelling for setting in own.values()}
         yield [
             *((subject, setting) for setting in own.values()),
-            *((one, settings_of(code, one)[one.name]) for one in dict.fromkeys(used) if one.name not in spelled),
+            *(
+                (one, settings_of(code, one)[one.name])
+                for one in dict.fromkeys(used)
+                if one.name not in spelled
+            ),
         ]
-    constants = (one for one in code.symbols if one.kind == "attribute" and one.name.isupper() and not one.owner)
+    constants = (
+        one for one in code.symbols if one.kind == "attribute" and one.name.isupper() and not one.owner
+    )
     yield [(one, settings_of(code, one)[one.name]) for one in constants]
