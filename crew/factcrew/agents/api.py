@@ -83,7 +83,9 @@ def _check(inputs: list[Input], keywords: Keywords) -> Report:
 
 def check(document: PathLike | Iterable[PathLike], **keywords: Unpack[Keywords]) -> Report:
     """Checks a draft or a folder of drafts, or several. Raises `FactcrewError` for bad input or settings."""
-    return _check([file_input(path) for path in expand(map(os.fspath, _several(document)))], keywords)
+    return _check(
+        [file_input(path) for path in expand(os.fspath(one) for one in _several(document))], keywords
+    )
 
 
 def check_text(text: str, **keywords: Unpack[Keywords]) -> Report:

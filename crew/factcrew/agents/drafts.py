@@ -14,6 +14,7 @@ from factcrew.research.sources import walk
 from factcrew.schema import REPORT_MARK
 
 _NOT_PROSE = ("requirements", "constraints", "license", "licence", "robots.txt", "cmakelists")
+_PACKAGE_DOCS = (".md", ".rst")  # other files in a package are its data and templates
 _REPORT_OPENING = 400
 
 
@@ -62,8 +63,14 @@ def _opening(file: Path, size: int) -> bytes:
 def _is_prose(file: Path) -> bool:
     if not file.is_file() or (file.suffix == ".txt" and file.name.lower().startswith(_NOT_PROSE)):
         return False
+    if file.suffix.lower() not in _PACKAGE_DOCS and _is_in_package(file):
+        return False
     opening = _opening(file, _REPORT_OPENING)
     return bool(opening.strip()) and REPORT_MARK.encode() not in opening
+
+
+def _is_in_package(file: Path) -> bool:
+    return any((parent / "__init__.py").is_file() for parent in file.parents)
 
 
 def _has_docstring(file: Path) -> bool:

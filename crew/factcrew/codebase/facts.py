@@ -40,7 +40,10 @@ def _parameter(code: Codebase, probe: Probe, function: Symbol) -> CodeFact:
     own = found.parameters.get(probe.stated)
     quote = own.holder.file.quote(own.line) if own else found.holder.quote()
     names = [name for name in (*found.parameters, *found.starred) if name not in probe.others]
-    return _listing(function.label, names, [quote], complete=not found.is_open)
+    fact = _listing(function.label, names, [quote], complete=not found.is_open)
+    if probe.in_docstring and len(names) == 1 and found.parameters.keys() >= set(probe.others):
+        fact.instead = names[0]  # the only parameter left undocumented
+    return fact
 
 
 def _value(code: Codebase, probe: Probe, holder: Symbol) -> CodeFact:

@@ -5,6 +5,7 @@ import operator
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from factcrew.codebase.index import Codebase
@@ -87,6 +88,7 @@ def evaluate(code: Codebase, node: ast.expr | None, scope: Symbol, depth: int = 
         return UNKNOWN
 
 
+@lru_cache(maxsize=512)
 def settings_of(code: Codebase, symbol: Symbol) -> dict[str, Setting]:
     """A callable's parameters, a class's attributes, a module's constants, or a constant itself."""
     if symbol.kind == "attribute":
@@ -123,7 +125,7 @@ def _of_parameter(code: Codebase, parameter: Parameter) -> Setting:
     holder, name, file = parameter.holder, parameter.name, parameter.holder.file
     kept = holder.owner.members.get(name) if holder.owner else None
     comment = file.comment(parameter.line) or (file.comment(kept.line) if kept else "")
-    quote = file.quote(parameter.line, parameter.default and parameter.default.end_lineno)
+    quote = file.quote(parameter.line, getattr(parameter.default, "end_lineno", None))
     setting = _valued(
         code, Setting(name, holder, (quote,), comment=comment, is_parameter=True), parameter.default
     )

@@ -72,9 +72,8 @@ def _compare(probe: Probe, fact: CodeFact) -> Comparison | None:
 
 
 def _nearest(probe: Probe, fact: CodeFact) -> str:
-    close = get_close_matches(probe.stated, fact.names, n=1, cutoff=0.6)
-    is_the_one_left = probe.in_docstring and probe.kind == "parameter" and len(fact.names) == 1
-    return next(iter(close or (fact.names if is_the_one_left else [])), "")
+    close = get_close_matches(probe.stated, fact.names, n=1, cutoff=0.7)
+    return next(iter(close), "")
 
 
 def _against(dossier: Dossier, wrong: list[tuple[Probe, CodeFact, Comparison]]) -> Ruling:

@@ -19,7 +19,9 @@ _SECTIONS: dict[str, Role] = {
 _NAME = r"(?:\\{0,2}\*){0,2}`{0,2}[A-Za-z_][\w.]*`{0,2}"
 _NAMES = rf"(?P<names>{_NAME}(?:, ?{_NAME})*)"
 _SPHINX = re.compile(
-    rf":(?:(?:param|parameter|arg|argument|keyword|key) +(?:[^:]{{1,200}} )??|(?P<raises>raises?|except|exception):? +(?::\w+:)?~?){_NAMES}(?: *:|(?(raises)\s|:))"
+    rf":(?:(?:param|parameter|arg|argument|keyword|key) +(?:[^:]{{1,200}} )??"
+    r"|(?P<raises>raises?|except|exception):? +(?::\w+:)?~?)"
+    rf"{_NAMES}(?: *:|(?(raises)\s|:))"
 )
 _GOOGLE = re.compile(rf"(?:[-*] )?(?::\w+:)?{_NAMES} *(?:\(.*?\))? *:(?!\S)")
 _NUMPY = re.compile(rf"(?::\w+:)?{_NAMES}(?: *:(?: .*)?)?$")

@@ -8,7 +8,10 @@ from factcrew.extraction.code.clause import Clause
 from factcrew.handoff import Probe
 
 _NUMBER = r"v?(?P<number>\d+(?:\.\d+)*)"
-_NEEDS = r"\b(?:needs?|requires?|required|requirements?|depends?|dependenc\w+|minimum|at least|oldest|built on|relies|pulls in)\b"
+_NEEDS = (
+    r"\b(?:needs?|requires?|required|requirements?|depends?|dependenc\w+|minimum|at least|oldest"
+    r"|built on|relies|pulls in)\b"
+)
 _OPEN_ENDED = r"\+|,? (?:or|and) (?:newer|later|above|higher|up|greater)| onwards?| upwards?"
 _CURRENT = (
     r"\b(?:current|latest|newest|describes?|documents?|covers?|this is|written for|applies to|now at)\b"

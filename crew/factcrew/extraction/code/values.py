@@ -11,7 +11,10 @@ from factcrew.extraction.code.clause import Clause
 from factcrew.handoff import Probe
 from factcrew.language.words import terms
 
-_DEFAULT = r"\bdefault|\bunless\b|out of the box|\b(?:omit|leave|left)\b|\bnot (?:given|set|specified)|\bnormally|\bfalls? back"
+_DEFAULT = (
+    r"\bdefault|\bunless\b|out of the box|\b(?:omit|leave|left)\b"
+    r"|\bnot (?:given|set|specified)|\bnormally|\bfalls? back"
+)
 _OVERRIDES = r"\b(?:set(?:ting)?|pass(?:ing)?|use|using|try|raise|lower|change|if|when|with|example|e\.g)\b"
 _STATES = r"^\W*(?:(?:constant|attribute|setting|which|that)\W+)?(?:is|are|equals?|holds?|=|stands at|of|\()"
 _ALIKE = {
@@ -173,6 +176,7 @@ def _fits(setting: Setting, value: Stated) -> bool:
 def _meanings(text: str) -> set[str]:
     text = re.sub(r"\b(?:up to|no more than|(?:more|larger|longer) than)\b", "maximum", text.lower())
     text = re.sub(r"\b(?:times? out|gives? up)\b", "timeout", text)
+    text = re.sub(r"\b(?:per|each|an?) (page|batch|chunk)\b|\b(page|batch|chunk)e?s of\b", r"\1\2 size", text)
     return {_MEANING.get(term, term) for term in terms(text)} - {"default"}
 
 

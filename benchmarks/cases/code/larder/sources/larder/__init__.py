@@ -1,0 +1,2 @@
+from .errors import *
+from .store import SharedStore, Store

@@ -1,0 +1,10 @@
+class LarderError(Exception):
+    pass
+
+
+class KeyTooLong(LarderError):
+    pass
+
+
+class ValueTooBig(LarderError, ValueError):
+    pass
