@@ -19,9 +19,7 @@ _ALIKE = {
     "less": "below smaller under fewer shorter",
 }
 _MEANING = {term: word for word, others in _ALIKE.items() for term in terms(f"{word} {others}")}
-_IDLE = set(
-    terms("raise raises raised return returns error exception call calling called value none given pass")
-)
+_IDLE = set(terms("raise raises raised return returns error exception call calling called none given pass"))
 
 
 def outcome_fact(code: Codebase, probe: Probe, subject: Symbol) -> CodeFact:
@@ -80,7 +78,7 @@ def _better_fit(probe: Probe, subject: Symbol, rivals: list[Ending], agreeing: l
         best_own = max((_fit(condition, one, probe, subject) for one in agreeing), default=0)
         fits = {one: _fit(condition, one, probe, subject) for one in rivals if one.condition}
         best = max(fits, key=lambda one: fits[one], default=None)
-        if best and fits[best] > 2 * best_own:
+        if best and fits[best] > best_own:
             return best
         if best_own:
             break

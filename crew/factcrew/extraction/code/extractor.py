@@ -8,7 +8,7 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from factcrew.codebase import Codebase, Symbol
-from factcrew.codebase.stated import INLINE_CODE, masked
+from factcrew.codebase.stated import INLINE_CODE, masked, stated_values
 from factcrew.documents import Block, Document
 from factcrew.extraction import Extractor
 from factcrew.extraction.clauses import split_clauses
@@ -28,6 +28,9 @@ _STATES_API = re.compile(
 )
 _LOGS_CHANGES = re.compile(
     r"(?i)change ?log|^changes|history|release notes|^news|what.s new|migrat|upgrad|^\[?v?\d+\.\d+\.\d"
+)
+_JOINT = re.compile(
+    r", (?:and|but) (?=(?:it|its|they|the|an?|by default) )|, (?=which (?:runs|needs|requires) )"
 )
 _REMEMBERED = 8
 _LONGEST = 1500
@@ -92,14 +95,16 @@ class _Reading:
         self._before = ""
         examples, following = Examples(code), 0
         by_block = {key: list(group) for key, group in groupby(draft.sentences, lambda one: id(one.block))}
-        for block in draft.document.blocks:
+        for block in draft.blocks:
             titles = (Path(draft.document.name).stem, *block.headings)
             is_current = bool(code) and not any(map(_LOGS_CHANGES.search, titles))
             if block.kind == "heading" and code:
                 self._context = [one for one in self._context if one.kind == "class"][:1]
                 self._remember(" ".join([block.text, *reversed(block.headings)]))
             elif block.kind == "code" and is_current:
-                self.examples += [(following, claim) for claim in self._example(block, examples)]
+                claims = list(self._example(block, examples))
+                if not (draft.skip and draft.skip.is_off(draft.document.span(block, 0, 1).start)):
+                    self.examples += [(following, claim) for claim in claims]
             for sentence in by_block.get(id(block), ()):
                 following = sentence.index + 1
                 if len(sentence.text) < _LONGEST:
@@ -133,11 +138,11 @@ class _Reading:
             ):
                 yield 0, len(text), probes
             return
-        for part in split_clauses(text):
-            words = text[part.start : part.end]
+        for start, end in _parts(text):
+            words = text[start:end]
             probes = self._clause(words, text) if is_current else []
             if probes or (_STATES_API.search(masked(words)) and not text.endswith(("?", ":"))):
-                yield part.start, part.end, [_shifted(probe, part.start) for probe in probes]
+                yield start, end, [_shifted(probe, start) for probe in probes]
 
     def _row_as_prose(self, row: Block) -> list[Probe]:
         """A row that describes the function in its first cell."""
@@ -179,6 +184,17 @@ class _Reading:
 
     def _is_method_of(self, cls: Symbol) -> bool:
         return any(one.owner is cls for one in self._context[:1])
+
+
+def _parts(sentence: str) -> Iterator[tuple[int, int]]:
+    """Its clauses, cut again where each side states a value of its own."""
+    for start, end, *_ in split_clauses(sentence):
+        for joint in _JOINT.finditer(masked(sentence), start, end):
+            sides = sentence[start : joint.start()], sentence[joint.end() : end]
+            if all(re.search(r"\d", side) or stated_values(side) for side in sides):
+                yield start, joint.start()
+                start = joint.end()
+        yield start, end
 
 
 def _shifted(probe: Probe, by: int) -> Probe:

@@ -97,6 +97,7 @@ def _fields(role: Role, found: re.Match[str], lines: list[Line], number: int) ->
         last = later
     for name in re.finditer(r"(?:[A-Za-z_]\w*\.)*([A-Za-z_]\w*)", found["names"]):
         is_starred = found["names"][: name.start()].endswith("*")
-        if role == "raises" or not (is_starred or "." in name[0]):
+        is_remark = name.start() > 0 and name[0] in ("optional", "required")
+        if role == "raises" or not (is_starred or "." in name[0] or is_remark):
             at = line.start + found.start("names") + name.start(1)
             yield Field(role, name[1], at, line.start, last.start + len(last.text))
