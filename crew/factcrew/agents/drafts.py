@@ -63,7 +63,8 @@ def _opening(file: Path, size: int) -> bytes:
 def _is_prose(file: Path) -> bool:
     if not file.is_file() or (file.suffix == ".txt" and file.name.lower().startswith(_NOT_PROSE)):
         return False
-    if file.suffix.lower() not in _PACKAGE_DOCS and _is_in_package(file):
+    is_data = file.suffix.lower() not in _PACKAGE_DOCS or "templates" in file.parts
+    if is_data and _is_in_package(file):
         return False
     opening = _opening(file, _REPORT_OPENING)
     return bool(opening.strip()) and REPORT_MARK.encode() not in opening

@@ -16,7 +16,8 @@ from factcrew.handoff import DraftClaim, Probe
 from factcrew.schema import Span
 
 _DEFAULT = re.compile(
-    r"(?i)(?:\bdefaults?\s+to|\bdefault(?:\s+value)?(?:\s+is|\s*[:=])|[(\[,]\s*default|\bby\s+default,?(?=\s+[`'\"\dTF]))\s*(?::\w+:)?"
+    r"(?i)(?:\bdefaults?\s+to|\bdefault(?:\s+value)?(?:\s+is|\s*[:=])"
+    r"|[(\[,]\s*default\b(?!\s*[:=]|\s+(?:is|value|to))|\bby\s+default,?(?=\s+[`'\"\dTF]))\s*(?::\w+:)?"
 )
 _ENDS_A_VALUE = re.compile(r"[`*]*(?:[ \t]*(?:[,;)\]\r\n]|\.(?!\w)|$)|\s+(?:\(|which|meaning|i\.e))")
 _DEPENDS = re.compile(r"[`*]*[\s,]+(?:if|when|for|on|in|unless|or|except|otherwise|but|and)\b")

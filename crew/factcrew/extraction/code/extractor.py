@@ -30,7 +30,7 @@ _LOGS_CHANGES = re.compile(
     r"(?i)change ?log|^changes|history|release notes|^news|what.s new|migrat|upgrad|^\[?v?\d+\.\d+\.\d"
 )
 _JOINT = re.compile(
-    r", (?:and|but) (?=(?:it|its|they|the|an?|by default) )|, (?=which (?:runs|needs|requires) )"
+    r", (?:and|but) (?=(?:it|its|they|the|an?|by default|§+) )|, (?=which (?:runs|needs|requires) )"
 )
 _REMEMBERED = 8
 _LONGEST = 1500

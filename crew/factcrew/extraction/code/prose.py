@@ -102,7 +102,8 @@ def _conditions(clause: Clause) -> list[str]:
 def _raises(clause: Clause) -> Iterator[Probe]:
     verb = clause.find(
         r"\b(?:rais(?:es?|ed|ing)|throws?|thrown"
-        r"|(?:fails?|rejected|refused|rejects .*|refuses .*) with|you(?:'ll| will)? get|results? in)\b"
+        r"|(?:fails?|rejected|refused|rejects .*|refuses .*) with|you(?:'ll| will)? get|results? in"
+        r"|produces?|causes?|triggers?|leads? to)\b"
     )
     if not verb or clause.is_negated(verb.start()):
         return

@@ -24,6 +24,8 @@ _ALIKE = {
     "retry": "retries retried attempts tries",
     "ttl": "expire expires expiry lifetime live lives",
     "delay": "pause pauses sleep sleeps",
+    "width": "wide wider",
+    "height": "tall taller",
     "worker": "threads",
     "length": "len characters long",
     "separator": "sep delimiter",
