@@ -120,10 +120,11 @@ def _is_excused(code: Codebase, symbol: Symbol, taken: Signature, name: str) -> 
     if taken.is_open or taken.starred or name in ("self", "cls", "None"):
         return True
     if symbol.kind == "class":
-        # A class without a constructor of its own often lists its attributes, or how it is called.
-        return (taken.holder.kind == "class" and not taken.parameters) or (
-            "__call__" in symbol.members and (name in signature(code, symbol.members["__call__"]).parameters)
-        )
+        # Classes often list their attributes under this heading, or how their instances are called.
+        call = symbol.members.get("__call__")
+        is_attribute = any({name, f"_{name}"} & cls.members.keys() for cls in code.lineage(symbol))
+        has_no_constructor = taken.holder.kind == "class" and not taken.parameters
+        return is_attribute or has_no_constructor or bool(call and name in signature(code, call).parameters)
     inner = (node for node in own_nodes(symbol.node) if isinstance(node, Function))
     return any(isinstance(one, ast.arg) and one.arg == name for node in inner for one in ast.walk(node.args))
 
@@ -141,6 +142,8 @@ def _stated_default(text: str, field: Field, setting: Setting) -> tuple[int, int
     number = re.match(r"-?\d[\d_]*(?:\.\d+)?e-?\d+|-?\d+(?:_\d+)+|0[xo][\da-fA-F]+", rest[start:])
     end = start + number.end() if number else end
     if not _ENDS_A_VALUE.match(rest, end) or _DEPENDS.match(rest, end) or "\\" in rest[start:end]:
+        return None
+    if rest[start:end] == field.name:
         return None
     is_name = (
         value.kind == "name" and rest[start:end].rpartition(".")[2] == setting.spelling.rpartition(".")[2]

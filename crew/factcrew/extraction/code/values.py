@@ -204,7 +204,8 @@ def _described(clause: Clause, value: Stated, values: list[Stated]) -> Owned | N
     if (value.kind != "number" and not has_cue) or clause.is_negated(value.start):
         return None
     for group in _groups(clause):
-        fitting = [owned for owned in group if _fits(owned[1], value)]
+        # A default of 0 mostly means "not set", and is not what an unnamed figure describes.
+        fitting = [owned for owned in group if _fits(owned[1], value) and repr(owned[1].effective) != "0"]
         is_alone = len(fitting) == 1 and value.measure in _MEASURES
         scored = sorted(
             ((_score(one[1], said) + 0.5 * is_alone * has_cue, one) for one in fitting),
