@@ -153,3 +153,7 @@ def test_the_parsers_keep_their_places_on_any_text(text):
     assert all(text.startswith(field.name, field.at) for field in read_fields(text))
     assert all(text[value.start : value.end] == value.text for value in stated_values(text))
     assert Examples(Codebase([])).read(text) == []
+
+
+def test_a_figure_with_a_comma_is_a_number(check):
+    assert check("The default `timeout_ms` of `Pump` is 30,000.\n", LIBRARY).outcome == "pass"

@@ -27,6 +27,8 @@ class Stated(NamedTuple):
 
 
 def literal(text: str) -> Any:
+    if re.fullmatch(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?", text):
+        return UNKNOWN  # 10,000 is a figure, though Python would take it for a tuple.
     try:
         (statement,) = parse(text.strip()).body
         return ast.literal_eval(statement.value) if isinstance(statement, ast.Expr) else UNKNOWN

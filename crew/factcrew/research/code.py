@@ -11,14 +11,15 @@ from factcrew.research.library import Library
 from factcrew.runtime import cause
 from factcrew.schema import Brief
 
-
 _CLEARLY_RELEVANT = 2.0
 
 
 def _without_stray_code(dossier: Dossier) -> Dossier:
     """Code outranks prose, so it is kept from a claim that names no code unless it is clearly on the subject."""
     if "`" not in dossier.claim.claim:
-        dossier.hits = [hit for hit in dossier.hits if hit.passage.standing < CODE or hit.relevance > _CLEARLY_RELEVANT]
+        dossier.hits = [
+            hit for hit in dossier.hits if hit.passage.standing < CODE or hit.relevance > _CLEARLY_RELEVANT
+        ]
     return dossier
 
 

@@ -60,7 +60,8 @@ def _uses(code: Codebase, symbol: Symbol) -> Iterator[Use]:
     raw = symbol.file.text[first:last]
     opening = len(raw) - len(re.sub(r"""^\w*(?:"{3}|'{3}|["'])""", "", raw))
     text = raw[opening : -3 if raw.endswith(('"""', "'''")) else -1]
-    examples = Examples(code, symbol.module)
+    # An example that is never run may use any name for a variable of its own.
+    examples = Examples(code, None if "+SKIP" in text else symbol.module)
     for session in _SESSION.finditer(text):
         yield from (_moved(use, first + opening + session.start()) for use in examples.read(session[0]))
     if symbol.kind != "module":

@@ -58,6 +58,7 @@ class CodeExtractor:
         for sentence in draft.sentences[section.start : section.stop]:
             for number, found in enumerate(reading.sentences.get(sentence.index, ())):
                 claims = _merged(claims, draft, sentence, number, found)
+        claims = [claim for claim in claims if claim.probes or not _is_covered(claim, claims)]
         is_last = section.stop == len(draft.sentences)
         claims += [
             claim
@@ -184,6 +185,15 @@ class _Reading:
 
     def _is_method_of(self, cls: Symbol) -> bool:
         return any(one.owner is cls for one in self._context[:1])
+
+
+def _is_covered(claim: DraftClaim, claims: list[DraftClaim]) -> bool:
+    """Whether narrower claims about code state, between them, all that this one does."""
+    if not (span := claim.span):
+        return False
+    parts = (one.span for one in claims if one.probes and one.span)
+    shared = sum(max(0, min(span.end, part.end) - max(span.start, part.start)) for part in parts)
+    return shared >= 0.85 * len(span.text)
 
 
 def _parts(sentence: str) -> Iterator[tuple[int, int]]:
