@@ -11,7 +11,8 @@ from factcrew.extraction.code.mentions import Mention
 from factcrew.handoff import Probe, ProbeKind
 
 _NEGATED = re.compile(
-    r"(?:\bnot|n['’]t|\bnever|\bwithout|\bno|\bcannot|rather than|instead of)(?: (?:be|ever|even|an?|the|to|set|\w+ly)){0,2} $",
+    r"(?:\bnot|n['’]t|\bnever|\bwithout|\bno|\bcannot|rather than|instead of)"
+    r"(?: (?:be|ever|even|an?|the|to|set|\w+ly)){0,2} $",
     re.I,
 )
 
