@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from factcrew.agents.config import load_config
+from factcrew.agents.drafts import expand
 from factcrew.agents.engine import Engine
-from factcrew.agents.jobs import Input, Job
+from factcrew.agents.jobs import Input, Job, with_own_code
 from factcrew.agents.revision import MIN_CONFIDENCE, ROUNDS, revise_bytes, revise_file
 from factcrew.agents.run import Run
 from factcrew.documents import read_document, read_text
@@ -96,7 +97,7 @@ def text_input(text: str) -> Input:
 
 
 def _file_inputs(document: PathLike | Iterable[PathLike], pages: Collection[int] | None) -> list[Input]:
-    return [file_input(path, pages) for path in _several(document)]
+    return [file_input(path, pages) for path in expand(os.fspath(one) for one in _several(document))]
 
 
 def check_inputs(inputs: list[Input], keywords: Keywords) -> Report:
@@ -113,7 +114,7 @@ def check(
     pages: Collection[int] | None = None,
     **keywords: Unpack[Keywords],
 ) -> Report:
-    """Checks a draft, or several. Raises `FactcrewError` for bad input or settings."""
+    """Checks a draft or a folder of drafts, or several. Raises `FactcrewError` for bad input or settings."""
     return check_inputs(_file_inputs(document, pages), keywords)
 
 
@@ -208,7 +209,7 @@ class FactCheckCrew:
         is_written_by_agent, text = text is not None, inputs.get("text") if text is None else text
         given = file_input(inputs["document"]) if text is None else text_input(text)
         given.heeds_markers = not is_written_by_agent
-        engine = Engine(self._options, self._on_event)
+        engine = Engine(with_own_code(self._options, [given]), self._on_event)
         try:
             engine.load()
             engine.connect()

@@ -49,7 +49,9 @@ class Draft:
         self.first = first
         headings = (block.text for block in document.blocks if block.kind == "heading")
         self.title = title or document.title or next(headings, "")
-        places = list(_places(document.blocks if blocks is None else blocks))
+        self.blocks = document.blocks if blocks is None else blocks
+        self.skip = skip
+        places = list(_places(self.blocks))
         kept = [place for place in places if not (skip and skip.is_off(document.span(*place).start))]
         self.skipped = len(places) - len(kept)
         self.sentences = [Sentence(index, *place, first) for index, place in enumerate(kept)]
