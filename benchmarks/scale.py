@@ -10,10 +10,10 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from documents.builders import make_pdf
 from measure import Measured, check
 
 import factcrew
+from documents.builders import make_pdf
 from support import depots
 
 FILLER = "Pause here and think about what you have read. Would you have done the same?"

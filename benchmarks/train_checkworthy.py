@@ -23,7 +23,7 @@ from factcrew.extraction import checkworthy
 from factcrew.inference import Embedder
 
 HERE = Path(__file__).parent
-RECALL = 0.945
+RECALL = 0.935
 EDITORIAL_WEIGHT = 3
 
 

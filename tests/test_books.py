@@ -10,9 +10,9 @@ from pathlib import Path
 
 import lxml.html
 import pytest
-from documents.builders import make_docx, make_pdf, make_xlsx, scan_of
 
 import factcrew
+from documents.builders import make_docx, make_pdf, make_xlsx, scan_of
 from support import EXAMPLE, ROOT, depots, verdicts
 
 TEXTBOOK = ROOT / "examples" / "textbook"

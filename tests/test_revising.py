@@ -1,11 +1,11 @@
 from pathlib import Path
 
 import pytest
-from documents.builders import make_docx
 from hypothesis import given
 from hypothesis import strategies as st
 
 import factcrew
+from documents.builders import make_docx
 from factcrew.documents.editing import apply_edits
 from factcrew.schema import Span
 from support import EXAMPLE

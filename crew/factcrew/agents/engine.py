@@ -75,6 +75,7 @@ class Engine:
             step: choose(options.model, agent.llm) for step, (agent, _) in self._roles.items() if needed[step]
         }
         self._endpoints = {step: endpoint for step, endpoint in chosen.items() if endpoint}
+        self.is_local = not self._endpoints
         self.all_chat = len(self._endpoints) == sum(needed.values())
         named = [*config.settings.evidence_sources, *config.agents.evidence_search_researcher.tools]
         self._added = [*map(label, named), *(source.name for source in options.evidence_sources)] * needed[

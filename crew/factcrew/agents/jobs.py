@@ -2,8 +2,10 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 
 from factcrew.agents.drafts import own_code
@@ -133,6 +135,17 @@ class Job:
             if chapter not in self._briefs:
                 self._briefs[chapter] = self.engine.extractor.brief(chapter)
             return self._briefs[chapter]
+
+    def warm(self, should_stop: Callable[[], bool]) -> None:
+        """Ranks passages ahead of the crew, which then finds them cached, and meets and reports any failure."""
+        with suppress(Exception):
+            for chapter, part in self._parts(self.whole if not self._refusal else range(0)):
+                for index in takewhile(lambda _: not should_stop(), part):
+                    for claim in self.engine.extractor.claims(
+                        chapter, self._brief(chapter), range(index, index + 1)
+                    ):
+                        if not claim.code_only:
+                            self.engine.library.search(claim, self._fingerprint)
 
     def extract(self, section: range) -> ClaimList:
         self._emit("extract", "started")

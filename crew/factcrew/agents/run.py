@@ -1,6 +1,7 @@
 """Checks whole documents: kicks the crew off once per section, a few at a time, and merges the results."""
 
 import importlib
+import threading
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
@@ -65,11 +66,15 @@ class Run:
         )
         pool = ThreadPoolExecutor(_SECTIONS_AT_ONCE, "factcrew-section")
         try:
-            loaded = pool.submit(engine.load)
-            importlib.import_module("factcrew.agents.crew")
+            jobs = [Job(engine, given) for given in inputs]
+            imported = threading.Event()
+            loaded = pool.submit(_get_ready, engine, [] if extract_only else jobs[:1], imported)
+            try:
+                importlib.import_module("factcrew.agents.crew")
+            finally:
+                imported.set()
             loaded.result()
             engine.connect()
-            jobs = [Job(engine, given) for given in inputs]
             futures = [
                 [pool.submit(self._kick_off, job, part, extract_only) for part in job.sections()]
                 for job in jobs
@@ -100,3 +105,11 @@ class Run:
         tasks = build_tasks(self._engine.config, lambda inputs, text: Assignment(job, section))
         output = kick_off_quietly(build_crew(tasks[:1] if extract_only else tasks))
         return output.pydantic.claims if extract_only else output.pydantic.findings
+
+
+def _get_ready(engine: Engine, jobs: list[Job], imported: threading.Event) -> None:
+    """Importing CrewAI keeps one core busy for seconds. The other loads the models and warms the ranking cache."""
+    engine.load()
+    if engine.is_local:
+        for job in jobs:
+            job.warm(imported.is_set)

@@ -11,7 +11,7 @@ from factcrew.runtime import Runtime, cause
 from factcrew.schema import Finding, Ruling
 
 NOTHING_FOUND = Ruling(
-    verdict="unverifiable", confidence=0.9, action="HEDGE", reasoning="No source says anything about this."
+    verdict="unverifiable", confidence=0.85, action="HEDGE", reasoning="No source says anything about this."
 )
 
 

@@ -29,6 +29,7 @@ _GROUPS_TRIED = 3
 _FAR_BEHIND = 0.65
 _BEHIND = 0.3
 _NEAR = 0.7
+_WORTH_READING = 0.3
 _WITHOUT_EVIDENCE = 0.7
 
 
@@ -133,9 +134,11 @@ def _groups(usable: list[Premise]) -> list[list[Premise]]:
     groups: dict[object, list[Premise]] = {}
     for premise in usable:
         groups.setdefault((premise.origin, premise.context), []).append(premise)
-    return [group for group in groups.values() if group[0].hit.score > usable[0].hit.score - _BEHIND][
-        :_GROUPS_TRIED
-    ]
+    return [
+        group
+        for group in groups.values()
+        if group[0].hit.score > max(_WORTH_READING, usable[0].hit.score - _BEHIND)
+    ][:_GROUPS_TRIED]
 
 
 def _by_wording(claim: DraftClaim, usable: list[Premise], probe: Probe) -> tuple[list[Reading], list[Odds]]:
