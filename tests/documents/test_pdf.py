@@ -111,7 +111,7 @@ def test_a_scan_without_ocr_is_named(monkeypatch):
     monkeypatch.setattr(ocr, "available", lambda: False)
     document = read("The mill is old.", scan_of("It has 41 staff."), [])
     assert (texts(document), document.unread_pages) == (["The mill is old."], [2])
-    assert "book.pdf: page 2: scanned" in document.warnings[0] and "factcrew[ocr]" in document.warnings[0]
+    assert "book.pdf: page 2: scanned" in document.warnings[0] and "ocr extra" in document.warnings[0]
 
 
 @pytest.mark.skipif(not ocr.available(), reason="needs the ocr extra")

@@ -21,6 +21,9 @@ from factcrew.language.words import pieces
 WEIGHTS = Path(__file__).with_name("checkworthy.npz")
 EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 _BUCKETS = 2**14
+_OWN_OPINION = re.compile(
+    r"(?:I|We) (?:\w+ly )?(?:think|reckon|feel|hope|love|like|suspect|wish|prefer)\b|(?:In|To) (?:my|our) (?:view|opinion|mind|eye)\b"
+)
 _CITATION = re.compile(r"\s*\[\^?\d+\^?\]")
 
 
@@ -59,10 +62,15 @@ def _has_figure(text: str) -> bool:
 
 
 def settled_by_form(text: str) -> bool | None:
-    """A question or a bare order never states a fact, and a plain statement with a figure always does."""
+    """A question, a bare order or an avowed opinion never states a fact, and a plain statement with a figure always does."""
     if re.search(r"\?\W*$", text) or len(pieces(text)) < 2:
         return False
-    if is_imperative(text) and not finite_verb(text[main_clause_start(text) :]):
+    if _OWN_OPINION.match(text) and not _has_figure(text):
+        return False
+    order = text[main_clause_start(text) :]
+    if is_imperative(text) and not finite_verb(
+        re.split(r"(?<!ote )(?<!ember )\b(?:that|which|what|when|if|how) you\b", order)[0]
+    ):
         return False
     if _has_figure(text) and finite_verb(text) and not is_imperative(text) and not text.endswith(":"):
         return True

@@ -79,7 +79,7 @@ def _opening(left: str, joint: re.Match[str], right: str) -> str | None:
             return f"{dated}{left[place[0] : place[1]]} {verb.word} "
         return f"{dated}{left[place[0] : place[1]]} "
     if not own:
-        return None
+        return dated if joint[0] == ", but " and re.match(r"(?:the|its|their) (?:\S+ ){3}", right) else None
     first = right.split()[0].lower()
     if first in SUBJECT_PRONOUNS or joint[0][0] == ";":
         return dated

@@ -239,9 +239,8 @@ def _share(statement: str, stated: Figure, series: list[Amount]) -> Reading | No
         return None
     values = [value_as(amount.figure, series[0].figure) for amount in series]
     if series[0].hit.excerpt.cells:
-        if not set(terms(series[0].label)) & set(terms(statement[stated.end :])) or _TOTAL.search(
-            series[0].label
-        ):
+        distinctive = set(terms(series[0].label)).difference(*(terms(amount.label) for amount in series[1:]))
+        if not distinctive & set(terms(statement[stated.end :])) or _TOTAL.search(series[0].label):
             return None
         totals = [value for value, amount in zip(values, series, strict=True) if _TOTAL.search(amount.label)]
         part, whole, used = values[0], totals[0] if totals else sum(values), series[:1]

@@ -28,6 +28,7 @@ _SURE_ENOUGH_TO_DISPUTE = 0.9
 _GROUPS_TRIED = 3
 _FAR_BEHIND = 0.65
 _BEHIND = 0.3
+_LEAST_CONFIDENCE = 0.25
 _NEAR = 0.7
 _WORTH_READING = 0.3
 _WITHOUT_EVIDENCE = 0.7
@@ -54,7 +55,12 @@ class LocalJudge:
         nearest = usable[0].hit if usable and usable[0].hit.score > _NEAR else None
         return Ruling(
             verdict="unverifiable",
-            confidence=round(min((odds.unverifiable for odds in doubts), default=_WITHOUT_EVIDENCE), 2),
+            confidence=round(
+                max(
+                    _LEAST_CONFIDENCE, min((odds.unverifiable for odds in doubts), default=_WITHOUT_EVIDENCE)
+                ),
+                2,
+            ),
             action="HEDGE",
             reasoning="The sources touch on this but do not settle it."
             if nearest

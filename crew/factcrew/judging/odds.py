@@ -12,13 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 WEIGHTS = Path(__file__).with_name("odds.npz")
-TO_SUPPORT = 0.48
-TO_CONTRADICT = 0.55
+TO_SUPPORT = 0.47
+TO_CONTRADICT = 0.53
 FOR_A_RUNNER_UP = 0.28  # Every further source that is tried is another chance to be wrong.
 TO_TRY_A_FIX = 0.15
-# However well a passage fits, the entailment model must not rule the verdict out.
-LEAST_ENTAILMENT = -4.5
-LEAST_CONTRADICTION = -4.0
+# However well a passage fits, the entailment model must not rule the verdict out. It is reliable on a short
+# claim, but calls a long one unproven for any detail, so the log odds asked of it fall with the claim's length.
+_SHORT, _LONG = 5, 8  # content words
+LEAST_ENTAILMENT = (-0.5, -4.5)
+LEAST_CONTRADICTION = (0.0, -4.0)
 
 
 class Signals(NamedTuple):
@@ -61,3 +63,17 @@ def _weights() -> NDArray[np.float64]:
 def estimate(signals: Signals) -> Odds:
     chances = np.exp(_weights() @ [*signals.features(), 1.0])
     return Odds(*map(float, chances / chances.sum()))
+
+
+def may_support(signals: Signals) -> bool:
+    if signals.figure_differs:
+        return False
+    return signals.entails > (0 if signals.figure_missing else _least(signals, LEAST_ENTAILMENT))
+
+
+def may_contradict(signals: Signals) -> bool:
+    return signals.contradicts > _least(signals, LEAST_CONTRADICTION)
+
+
+def _least(signals: Signals, ends: tuple[float, float]) -> float:
+    return float(np.interp(np.expm1(signals.length), (_SHORT, _LONG), ends))

@@ -1,5 +1,8 @@
 """Sets aside evidence about something else: a look-alike product or person, or another plan."""
 
+import re
+from dataclasses import replace
+
 from factcrew.handoff import DraftClaim
 from factcrew.judging.premises import Premise
 from factcrew.language.figures import find_figures
@@ -14,12 +17,22 @@ def on_subject(claim: DraftClaim, premises: list[Premise]) -> list[Premise]:
     labelled = {
         name for premise in premises for level in _levels(premise)[not premise.fact :] for name in level
     }
-    kept = [premise for premise in premises if not about_another(claim, premise, labelled)]
+    kept = [_own_part(claim, premise) for premise in premises if not about_another(claim, premise, labelled)]
     if claim.scope:
         # "Student plan" must not be judged by a passage on the "Standard plan" if one on it exists.
         shares = {premise: coverage(claim.scope, _with_header(premise)) for premise in kept}
         kept = [premise for premise in kept if max(shares.values()) < 1 or shares[premise] in (0, 1)]
     return kept
+
+
+def _own_part(claim: DraftClaim, premise: Premise) -> Premise:
+    """Of "X closes on 1 May; X Plus, on 9 June", only the part about the claim's subject."""
+    opening, colon, listed = premise.text.rpartition(": ") if ";" in premise.text else ("", "", premise.text)
+    parts = re.split(r"; |, (?:while|whereas) ", listed)
+    if len(parts) < 2 or premise.fact:
+        return premise
+    kept = [part for part in parts if not about_another(claim, Premise(premise.hit, part, ""))]
+    return replace(premise, text=opening + colon + "; ".join(kept)) if 0 < len(kept) < len(parts) else premise
 
 
 def _with_header(premise: Premise) -> str:
@@ -60,7 +73,7 @@ def about_another(claim: DraftClaim, premise: Premise, labelled: set[Parts] | No
             ]
             if any(same_name(name, found) and found not in rivals for found in level):
                 break
-            if rivals and not any(set(rival) <= set(other) for rival in rivals for other in stated):
+            if rivals and not any(set(rival) <= set(other) for rival in rivals for other in stated + implied):
                 if name in implied and depth == 0 and not _shares_its_core(name, rivals):
                     continue
                 if depth or not _is_the_point(claim, name):

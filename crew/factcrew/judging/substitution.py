@@ -55,7 +55,8 @@ def firm_figures(text: str) -> list[Figure]:
     return [
         figure
         for figure in find_figures(text)
-        if figure.kind != "period" and not any(name.start < figure.start < name.end for name in names)
+        if (figure.kind != "period" or figure.number)
+        and not any(name.start < figure.start < name.end for name in names)
     ]
 
 
@@ -165,7 +166,9 @@ def read_cell(statement: str, value: str, premise: Premise) -> Reading | None:
     if len(own) != 1 or len(other) != 1 or at < 0:
         return None
     stated, found = own[0], other[0]
-    if (stated.kind == "count") != (found.kind == "count") and "date" not in (stated.kind, found.kind):
+    if {stated.kind, found.kind} == {"count", "date"} and stated.value and found.value:
+        stated, found = (replace(figure, kind="count") for figure in (stated, found))  # 1215 is both.
+    elif (stated.kind == "count") != (found.kind == "count") and "date" not in (stated.kind, found.kind):
         found = replace(
             found, kind=stated.kind, unit=stated.unit, per=stated.per
         )  # One header names no unit.
@@ -233,6 +236,12 @@ def _same_point(statement: str, premise: Premise, pairings: list[Pairing], affin
     """
     is_telling = any(_is_telling(one.match) for one in pairings if one.match and not one.from_context)
     names_agree = all(coverage(name.text, premise.worded()) > 0 for name in find_names(statement)[1:])
+    is_converted = any(
+        one.match and one.match.unit != one.stated.unit and one.match.kind == one.stated.kind
+        for one in pairings
+    )
+    if is_telling and is_converted:
+        return names_agree
     return names_agree and (
         affinity > 0.1 and premise.hit.score > 0.4
         if is_telling

@@ -34,7 +34,14 @@ def best_cells(claim: DraftClaim, hits: list[Hit], embedder: Embedder) -> list[P
         if premise.fact and (row := _row_fit(claim, premise, premise.fact)) is not None:
             column = _column_fit(asked, premise.fact, embedder)
             kind = _kind_fit(stated, find_figures(premise.fact.value), is_cell=bool(claim.cell))
-            scored.append((row + column + kind, row, column, kind, premise))
+            ranked = (
+                0.0
+                if claim.cell
+                else 0.4 * graded[premise.hit.index].score
+                if premise.hit.index in graded
+                else 0.0
+            )
+            scored.append((row + column + kind + ranked, row, column, kind, premise))
     if not scored:
         return []
     scored.sort(key=lambda entry: -entry[0])
@@ -78,8 +85,14 @@ def _column_fit(asked: str, fact: Fact, embedder: Embedder) -> float:
 
 def _kind_fit(stated: tuple[Figure, ...], found: tuple[Figure, ...], *, is_cell: bool) -> float:
     kinds = [{one.kind, other.kind} for one in stated for other in found[:1] if one.kind != "label"]
-    if any(comparable(one, other) and one.kind != "count" for one in stated for other in found[:1]):
-        return 0.6
+    alike = [
+        (one, other)
+        for one in stated
+        for other in found[:1]
+        if comparable(one, other) and one.kind != "count"
+    ]
+    if alike:
+        return 0.6 + 0.25 * (not is_cell and any(compare(*pair) == "same" for pair in alike))
     # Between two tables, one header may leave out the unit.
     return 0.4 * any(
         pair == {"count"} or (is_cell and "count" in pair and "date" not in pair) for pair in kinds

@@ -81,11 +81,7 @@ def read_wording(
     chances = odds.estimate(found)
     hits = tuple(one.hit for one in used)
     handicap = 0 if is_best else odds.FOR_A_RUNNER_UP
-    if (
-        chances.supported > odds.TO_SUPPORT + handicap
-        and not found.figure_differs
-        and found.entails > odds.LEAST_ENTAILMENT
-    ):
+    if chances.supported > odds.TO_SUPPORT + handicap and odds.may_support(found):
         return Reading("supports", chances.supported, hits, "says the same")
     if (
         found.contradicts > 0
@@ -93,7 +89,7 @@ def read_wording(
         and (swapped := _by_swapping(claim, statement, used, premises, probe))
     ):
         return swapped
-    if chances.contradicted > odds.TO_CONTRADICT + handicap and found.contradicts > odds.LEAST_CONTRADICTION:
+    if chances.contradicted > odds.TO_CONTRADICT + handicap and odds.may_contradict(found):
         return Reading("contradicts", chances.contradicted, hits, "says otherwise")
     return chances
 

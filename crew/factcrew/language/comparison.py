@@ -46,6 +46,8 @@ def compare(stated: Figure, found: Figure, *, limit: bool = False) -> Agreement:
         return "same" if is_close or stated.date.agrees(found.date) else "differs"
     if stated.kind == "label":
         return "same" if _label(stated) == _label(found) else "differs"
+    if stated.kind == "period":
+        return "same" if math.isclose(stated.value, found.value, rel_tol=0.03) else "differs"
     value = value_as(found, stated)
     if stated.upper is not None:
         if found.upper is not None and stated.kind != "share":
@@ -103,7 +105,8 @@ def _approximately(stated: Figure, value: float) -> Agreement:
     is_rounding = abs(value - stated.value) <= last_place / 2 and gap <= _ABOUT_A_ROUND_NUMBER
     if gap <= _ABOUT or is_rounding:
         return "same"
-    return "near" if gap <= _STRETCHED else "differs"
+    # "Almost half" is a looser thing to say than "almost 50%".
+    return "near" if gap <= _STRETCHED * (1 if re.search(r"\d", stated.text) else 2) else "differs"
 
 
 def restyle(stated: Figure, found: Figure) -> str:
@@ -111,7 +114,7 @@ def restyle(stated: Figure, found: Figure) -> str:
     if stated.kind == "date":
         return respell(stated.text, stated.date, found.date)
     if stated.kind == "period":
-        return _period(stated, found)
+        return found.text if stated.number or found.number else _period(stated, found)
     if (
         not stated.number
         or found.upper is not None

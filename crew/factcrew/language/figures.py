@@ -103,6 +103,11 @@ _SHARE = re.compile(
 _PERIOD = re.compile(
     rf"\b(?:({'|'.join(_PERIODS)})|(?:once an?|once every|each|every) ({'|'.join(_DAYS)}))\b"
 )
+_FEW = rf"[1-9]\d?|{_ONES}|ten|twelve"
+_RECURRENCE = re.compile(
+    rf"\b(?:(?:twice|(?P<times>{_FEW}) times) (?:an?|per) |(?:once )?every (?P<apart>{_FEW}) )"
+    rf"(?P<period>{'|'.join(_DAYS)})s?\b"
+)
 _PER = re.compile(rf"(?: (?:an?|per|each|every) |/)({'|'.join(_DAYS)})\b| ({'|'.join(_PERIODS)})\b")
 _SPAN_OF_TIME = re.compile(
     r"\b(?:for|within|after|than|about|over|under|to|last(?:s|ed)?|takes?|took|of|is) $"
@@ -157,6 +162,11 @@ def _candidates(text: str) -> Iterator[Figure]:
         yield Figure(*match.span(), match[0], "ratio", float(match[1]), number=match[1])
     for match in re.finditer(r"(?<![\w.])(\d{1,3})(?:st|nd|rd|th)\b", text):
         yield Figure(*match.span(), match[0], "count", float(match[1]), step=1.0, number=match[1])
+    for match in _RECURRENCE.finditer(text):
+        number = match["times"] or match["apart"] or "twice"
+        count = 2 if number == "twice" else int(number) if number.isdigit() else text2num(number, "en")
+        days = _DAYS[match["period"]] * (count if match["apart"] else 1 / count)
+        yield Figure(*match.span(), match[0], "period", days, number=number)
     for match in _PERIOD.finditer(text):
         yield Figure(*match.span(), match[0], "period", _DAYS[_PERIODS.get(match[1], match[2])])
     for match in _AMOUNT.finditer(text):

@@ -19,6 +19,11 @@ _VALUE_HEADERS = wordset(
     "value values detail details figure specification spec answer description information"
 )
 _EFFECTIVE = re.compile(r"effective|valid|in.force|as.(?:of|at)|updated|revised|published|applies.from", re.I)
+_HOLDS_YEARS = re.compile(
+    r"\b(?:year|date|since|until|from|to|when|born|birth|died|death|start|end|built|launch|release|inception"
+    r"|found|open|clos|establish|complet|introduc|publish|sign|elect|join|retir|discover)(?:e?d|ing)?\b(?<!a year)(?<!per year)",
+    re.I,
+)
 _BLANK = re.compile(r"[\W_]*|n/?a|tb[acd]", re.I)
 _NUMBER = re.compile(r"[-−]?\d[\d,. ]*")
 _SCALE = re.compile(r"(thousand|million|billion)s?|(000s?|k)|(mn?)|(bn)", re.I)
@@ -126,6 +131,8 @@ def _read_header(header: str, value: str) -> tuple[str, str, str]:
         words = words.replace(year[0], "")
     if _NUMBER.fullmatch(value):
         words, value = _with_unit(words, value, is_identifier=" " not in header)
+    if re.fullmatch(r"[12]\d{3}", value) and words and not _HOLDS_YEARS.search(words):
+        value = f"{int(value):,}"  # Bare, a count of 1215 would be read as a year.
     return words, _spelled(value), (year[1] or year[2]) if year else ""
 
 

@@ -101,6 +101,6 @@ def is_past(word: str) -> bool:
 def is_plural(word: str) -> bool:
     word = word.lower()
     forms = lemmas(word)
-    if not forms:
-        return word.endswith("s") and not word.endswith(("ss", "is", "us")) and word not in FUNCTION_WORDS
+    if word.endswith("s") and (not forms or "NOUN" in forms):
+        return not word.endswith(("ss", "is", "us")) and word not in FUNCTION_WORDS
     return word == "people" or any(form != word for form in forms.get("NOUN", ()))

@@ -85,7 +85,7 @@ def _load(pdf: Any, number: int, *, scan: bool) -> tuple[Page | None, str]:
             fragments, height = glyphs.read_fragments(page)
             if _needs_ocr(page, fragments):
                 if not (scan and ocr.available()):
-                    return None, "scanned and not read; install OCR with: pip install 'factcrew[ocr]'"
+                    return None, "scanned and not read; install factcrew's ocr extra: uv sync --extra ocr"
                 fragments, height = ocr.read_fragments(page)
                 if not fragments:
                     return None, "scanned and not read, since OCR found no text; supply a clearer scan"

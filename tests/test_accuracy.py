@@ -1,0 +1,205 @@
+"""Guards on the local engine's judgement, and the ruler that measures it."""
+
+import json
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from factcrew.extraction.clauses import split_clauses
+from factcrew.language.comparison import comparable, compare, restyle
+from factcrew.language.figures import find_figures
+from factcrew.language.names import find_names
+from factcrew.language.rows import row_facts
+from support import ROOT, verdicts
+
+
+def test_accuracy_on_four_drafts(command):
+    names = ("finance-credit-card", "history-canal", "policy-leave-rules", "tech-camera")
+    scores = command(
+        "eval", *(ROOT / "benchmarks/cases/development" / name for name in names), "-f", "json"
+    ).json
+    figures = scores["figures"]
+    assert figures["caught"] >= 0.8 and figures["exact"] >= 0.8
+    assert figures["false_alarms"] <= 0.04 and figures["false_passes"] <= 0.05
+
+
+def test_eval_scores_labelled_claims_by_their_evidence_or_by_retrieval(command, write):
+    rows = [
+        ("The firm has 41 staff.", "supported"),
+        ("The firm has 9 staff.", "contradicted"),
+        ("The firm has 7 staff.", "supported"),
+    ]
+    data = write(
+        "c.jsonl",
+        "\n".join(
+            json.dumps({"claim": c, "label": label, "evidence": ["It has 41 staff."]}) for c, label in rows
+        ),
+    )
+    figures = command("eval", data, "-f", "json").json["figures"]
+    assert (figures["false_alarms"], figures["false_passes"], figures["macro_f1"]) == (0.5, 0, 0.6667)
+    printed = command("eval", data, "-s", write("s.md", "The firm has 7 staff.")).out
+    assert "c1: expected supported, got contradicted" in printed
+    assert "Confusion" in printed and "Calibration" in printed
+    assert "c.jsonl:1" in command("eval", write("c.jsonl", '{"claim": "x", "label": "yes"}')).err
+
+
+@pytest.mark.parametrize(
+    ("claim", "source", "verdict", "fix"),
+    [
+        (
+            "The bank cut its rate by 25 basis points.",
+            "The bank lowered its rate by 0.25 percentage points.",
+            "supported",
+            None,
+        ),
+        (
+            "The fund holds $1.4 billion.",
+            "The fund holds $1,200 million.",
+            "contradicted",
+            "The fund holds $1.2 billion.",
+        ),
+        (
+            "The warranty lasts two years.",
+            "The warranty runs for 36 months.",
+            "contradicted",
+            "The warranty lasts three years.",
+        ),
+        (
+            "The dam opened on May 3, 1960.",
+            "The dam opened on 1960-06-03.",
+            "contradicted",
+            "The dam opened on June 3, 1960.",
+        ),
+        ("About 5,000 people live in Orm.", "Orm has 4,912 inhabitants.", "supported", None),
+        ("The trip takes 3 to 5 hours.", "The trip took us 240 minutes.", "supported", None),
+        ("All fees are under $20.", "The fees are $12, $14 and $17.", "supported", None),
+        ("All fees are under $20.", "The fees are $12, $14 and $27.", "contradicted", None),
+        ("The three fees total $43.", "The three fees are $12, $14 and $17.", "supported", None),
+        (
+            "Sales doubled between 2020 and 2024.",
+            "Sales were $4 million in 2020 and $8 million in 2024.",
+            "supported",
+            None,
+        ),
+        (
+            "Sales nearly doubled.",
+            "Sales rose from $10 million to $15 million.",
+            "imprecise",
+            "Sales rose by 50%.",
+        ),
+        (
+            "Nearly all of the staff cycle to work.",
+            "Some 60% of the staff cycle to work.",
+            "imprecise",
+            "60% of the staff cycle to work.",
+        ),
+        (
+            "Visitors may wear a helmet if they wish.",
+            "Visitors must wear a helmet; it is not optional.",
+            "contradicted",
+            None,
+        ),
+        (
+            "The Senna Trust owns the ferry.",
+            "The Senna Trust manages the lake. A ferry crosses the lake.",
+            "unverifiable",
+            None,
+        ),
+    ],
+)
+def test_figures_are_values_and_words_are_weighed(check, claim, source, verdict, fix):
+    (finding,) = check(claim, source).findings
+    assert (finding.verdict, finding.suggested_text) == (verdict, fix)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "The Orla Plus costs $90. The Orla costs $60.",
+        "The Orla costs $60, while the Orla Plus costs $90.",
+        "## Orla Plus\n\nIt costs $90.\n\n## Orla\n\nIt costs $60.",
+        "| Product | Price |\n|---|---|\n| Orla Plus | $90 |\n| Orla | $60 |",
+    ],
+)
+def test_each_product_is_judged_against_its_own_figure(check, source):
+    draft = (
+        "The Orla costs $60.\n\nThe Orla Plus costs $60.\n\nThe Orla costs $90.\n\nThe Orla Plus costs $90."
+    )
+    assert verdicts(check(draft, source)) == ["supported", "contradicted", "contradicted", "supported"]
+
+
+def test_a_look_alike_alone_contradicts_nothing(check):
+    assert verdicts(check("The Orla costs $60.", "The Orla Plus costs $90.")) == ["unverifiable"]
+
+
+def test_irrelevant_sources_change_nothing(check):
+    draft, deciding = (
+        "The firm has 914 staff.\n\nThe firm is based in Leeds.",
+        "The firm has 41 staff. Its office is in Leeds.",
+    )
+    alone = check(draft, deciding).findings
+    things = (
+        "zoo has 914 animals",
+        "choir has 30 singers",
+        "tower is 41 m high",
+        "bus runs to York",
+        "pool has 6 lanes",
+    )
+    things += ("library has 9,000 books", "river floods in spring", "team won 3 cups", "farm keeps 200 sheep")
+    assert check(draft, {f"{at}.md": f"The {thing}." for at, thing in enumerate(things)}).findings == alone
+
+
+PRICES = {
+    "prices-2024-01.md": "A ticket costs $5.",
+    "notice.txt": "Published 3 March 2026\n\nA ticket now costs $7.",
+}
+
+
+@pytest.mark.parametrize(
+    ("claim", "as_of", "verdict"),
+    [
+        ("A ticket costs $5.", date(2026, 6, 1), "outdated"),
+        ("A ticket costs $7.", date(2026, 6, 1), "supported"),
+        ("A ticket costs $5.", date(2025, 6, 1), "supported"),
+        ("In January 2024, a ticket cost $5.", date(2026, 6, 1), "supported"),
+    ],
+)
+def test_time(check, claim, as_of, verdict):
+    assert verdicts(check(claim, PRICES, as_of=as_of)) == [verdict]
+
+
+def test_equal_sources_that_differ_are_both_quoted(check):
+    sources = {"a.md": "The hall seats 300 people. It is old.", "b.md": "The hall seats 450 people."}
+    (finding,) = check("The hall seats 300 people.", sources).findings
+    assert (finding.verdict, {evidence.stance for evidence in finding.evidence}) == (
+        "disputed",
+        {"supports", "contradicts"},
+    )
+
+
+PIECES = "0 1 12 3.5 1,200 2024 -4 . , ; - $ € % half a of one twenty hundred million kg years pounds May 3rd to and"
+PIECES += " about under twice times every month per the The Orla Plus it has is ( ) ` decade °C °F between"
+texts = st.lists(st.sampled_from([*PIECES.split(), " ", " ", " "]), max_size=25).flatmap(
+    lambda pieces: st.sampled_from(["".join(pieces), " ".join(pieces)])
+)
+
+
+@given(texts | st.text(), texts)
+def test_the_language_parsers_take_any_text(text, other):
+    figures = find_figures(text)
+    assert all(text[part.start : part.end] == part.text for part in (*figures, *find_names(text)))
+    assert all(first.end <= second.start for first, second in zip(figures, figures[1:], strict=False))
+    assert all(0 <= clause.start <= clause.end <= len(text) for clause in split_clauses(text))
+    assert all(fact.statement() for fact in row_facts(((other, text), (text, other or "x"))))
+    for stated in figures:
+        for found in filter(lambda found: comparable(stated, found), find_figures(other)):
+            assert compare(stated, found) in ("same", "within", "near", "differs")
+            assert restyle(stated, found)
+
+
+@given(st.integers(1, 10**9), st.integers(1, 10**9), st.sampled_from(["${:,}", "{:,} kg", "{:,}%"]))
+def test_a_restyled_figure_reads_back_as_the_sources_value(old, new, style):
+    (stated,), (found,) = find_figures(style.format(old)), find_figures(style.format(new))
+    assert find_figures(restyle(stated, found))[0].value == new
