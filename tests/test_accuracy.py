@@ -2,6 +2,7 @@
 
 import json
 from datetime import date
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -90,10 +91,10 @@ def test_eval_scores_labelled_claims_by_their_evidence_or_by_retrieval(command, 
             "Sales rose by 50%.",
         ),
         (
-            "Nearly all of the staff cycle to work.",
-            "Some 60% of the staff cycle to work.",
+            "Nearly all of the staff lived in Leeds.",
+            "Some 60% of the staff lived in Leeds.",
             "imprecise",
-            "60% of the staff cycle to work.",
+            "60% of the staff lived in Leeds.",
         ),
         (
             "Visitors may wear a helmet if they wish.",
@@ -152,7 +153,7 @@ def test_irrelevant_sources_change_nothing(check):
 
 
 PRICES = {
-    "prices-2024-01.md": "A ticket costs $5.",
+    "prices-2024-01.md": "Each ticket costs $5 at the gate.",
     "notice.txt": "Published 3 March 2026\n\nA ticket now costs $7.",
 }
 
@@ -190,7 +191,7 @@ texts = st.lists(st.sampled_from([*PIECES.split(), " ", " ", " "]), max_size=25)
 def test_the_language_parsers_take_any_text(text, other):
     figures = find_figures(text)
     assert all(text[part.start : part.end] == part.text for part in (*figures, *find_names(text)))
-    assert all(first.end <= second.start for first, second in zip(figures, figures[1:], strict=False))
+    assert all(first.end <= second.start for first, second in pairwise(figures))
     assert all(0 <= clause.start <= clause.end <= len(text) for clause in split_clauses(text))
     assert all(fact.statement() for fact in row_facts(((other, text), (text, other or "x"))))
     for stated in figures:

@@ -21,9 +21,11 @@ def test_a_wrong_figure_is_contradicted_with_its_quote_and_fix(check):
     ]
 
 
-@pytest.mark.parametrize("claim", ["The firm owns 12 lorries.", "Mount Orvel is 3,100 metres high."])
+@pytest.mark.parametrize(
+    "claim", ["The firm owns 12 lorries.", "The firm sells bread.", "Mount Orvel is 3,100 metres high."]
+)
 def test_silence_is_unverifiable(check, claim):
-    assert verdicts(check(claim, STAFF)) == ["unverifiable"]
+    assert verdicts(check(claim, f"{STAFF} The firm makes bicycles.")) == ["unverifiable"]
 
 
 @pytest.mark.parametrize(

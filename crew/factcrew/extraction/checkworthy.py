@@ -22,7 +22,8 @@ WEIGHTS = Path(__file__).with_name("checkworthy.npz")
 EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 _BUCKETS = 2**14
 _OWN_OPINION = re.compile(
-    r"(?:I|We) (?:\w+ly )?(?:think|reckon|feel|hope|love|like|suspect|wish|prefer)\b|(?:In|To) (?:my|our) (?:view|opinion|mind|eye)\b"
+    r"(?:I|We) (?:\w+ly )?(?:think|reckon|feel|hope|love|like|suspect|wish|prefer)\b"
+    r"|(?:In|To) (?:my|our) (?:view|opinion|mind|eye)\b"
 )
 _CITATION = re.compile(r"\s*\[\^?\d+\^?\]")
 

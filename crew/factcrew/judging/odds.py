@@ -21,6 +21,7 @@ TO_TRY_A_FIX = 0.15
 _SHORT, _LONG = 5, 8  # content words
 LEAST_ENTAILMENT = (-0.5, -4.5)
 LEAST_CONTRADICTION = (0.0, -4.0)
+LEAST_AFFINITY = (0.38, -0.2)
 
 
 class Signals(NamedTuple):
@@ -72,7 +73,9 @@ def may_support(signals: Signals) -> bool:
 
 
 def may_contradict(signals: Signals) -> bool:
-    return signals.contradicts > _least(signals, LEAST_CONTRADICTION)
+    return signals.contradicts > _least(signals, LEAST_CONTRADICTION) and signals.affinity > _least(
+        signals, LEAST_AFFINITY
+    )
 
 
 def _least(signals: Signals, ends: tuple[float, float]) -> float:

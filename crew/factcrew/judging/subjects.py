@@ -73,7 +73,11 @@ def about_another(claim: DraftClaim, premise: Premise, labelled: set[Parts] | No
             ]
             if any(same_name(name, found) and found not in rivals for found in level):
                 break
-            if rivals and not any(set(rival) <= set(other) for rival in rivals for other in stated + implied):
+            if rivals and not any(
+                set(rival) <= set(other) and not look_alike(rival, other)
+                for rival in rivals
+                for other in stated + implied
+            ):
                 if name in implied and depth == 0 and not _shares_its_core(name, rivals):
                     continue
                 if depth or not _is_the_point(claim, name):

@@ -21,7 +21,8 @@ _VALUE_HEADERS = wordset(
 _EFFECTIVE = re.compile(r"effective|valid|in.force|as.(?:of|at)|updated|revised|published|applies.from", re.I)
 _HOLDS_YEARS = re.compile(
     r"\b(?:year|date|since|until|from|to|when|born|birth|died|death|start|end|built|launch|release|inception"
-    r"|found|open|clos|establish|complet|introduc|publish|sign|elect|join|retir|discover)(?:e?d|ing)?\b(?<!a year)(?<!per year)",
+    r"|found|open|clos|establish|complet|introduc|publish|sign|elect|join|retir|discover)"
+    r"(?:e?d|ing)?\b(?<!a year)(?<!per year)",
     re.I,
 )
 _BLANK = re.compile(r"[\W_]*|n/?a|tb[acd]", re.I)

@@ -30,7 +30,8 @@ def source_date(document: Document) -> str | None:
     datelines = [
         (bool(_IN_FORCE.search(sentence)), date)
         for block in document.blocks[:_OPENING_BLOCKS]
-        if block.kind == "paragraph" and block.record is None
+        if block.record is None
+        and (block.kind == "paragraph" or (block.kind == "heading" and is_dateline(block.text)))
         for start, end in split_sentences(block.text)[:3]
         if (date := _dateline(sentence := block.text[start:end]))
     ]
