@@ -16,6 +16,7 @@ from pydantic import (
     StringConstraints,
 )
 
+from factcrew.cache import Cache
 from factcrew.web.settings import WebSettings
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -148,3 +149,5 @@ class Options:
     cache: bool = True
     as_of: date | None = None
     limits: Limits = field(default_factory=Limits)
+    uploads: tuple[tuple[str, bytes], ...] = ()  # more trusted sources, as (name, content)
+    store: Cache | None = None  # keeps results in place of this machine's cache; the run closes it

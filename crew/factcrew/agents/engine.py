@@ -66,16 +66,17 @@ class Engine:
             step: choose(options.model, agent.llm) for step, (agent, _) in self._roles.items() if needed[step]
         }
         self._endpoints = {step: endpoint for step, endpoint in chosen.items() if endpoint}
-        wants_web = has_search_key() or not options.sources if options.web is None else options.web
+        has_sources = bool(options.sources or options.uploads)
+        wants_web = has_search_key() or not has_sources if options.web is None else options.web
         self._uses_web = needed["research"] and wants_web
-        if needed["research"] and not wants_web and not options.sources:
+        if needed["research"] and not wants_web and not has_sources:
             raise ConfigError("nothing to check against; name trusted files with --sources, or allow --web")
         settings = config.settings
         parallel = settings.chat.parallel if self._endpoints or self._uses_web else CORES + 1
         limits = dict(settings.limits) | {name: value for name, value in options.limits if value is not None}
         self.runtime = Runtime(on_event, parallel=parallel, limits=limits)
         early_warnings: list[str] = []
-        self.cache = Cache(keep=options.cache, warn=early_warnings.append)
+        self.cache = options.store or Cache(keep=options.cache, warn=early_warnings.append)
         self._web = Web(settings.web, self.runtime, self.cache, tries=settings.tries)
         self.runtime.emit(Event(step="setup", status="started", message=self._disclosure()))
         for warning in early_warnings:
@@ -149,6 +150,8 @@ class Engine:
     def library(self) -> Library:
         read_page = partial(self._web.read, trusted=True)
         index = SourceIndex(self.options.sources, read_page, keep=self.options.cache, warn=self.runtime.warn)
+        if self.options.uploads:
+            index.attach(self.options.uploads, self.runtime.warn)
         return Library(index, self._ranker)
 
     @cached_property

@@ -29,6 +29,11 @@ class Run:
         ]
         return Report(documents=documents, usage=self._engine.runtime.usage())
 
+    def stop(self, reason: str) -> None:
+        """From another thread: leaves the rest of a check that has begun unchecked."""
+        if hasattr(self, "_engine"):
+            self._engine.runtime.stop(reason)
+
     def extract(self, inputs: Sequence[Input]) -> ClaimsReport:
         documents = []
         for job, parts in self._outputs(inputs, extract_only=True):

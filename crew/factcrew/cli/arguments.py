@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from factcrew.cli.desk import add_desk_options
 from factcrew.reports import FORMATS, SUFFIXES
 
 COMMANDS = {
@@ -14,6 +15,9 @@ COMMANDS = {
     "verify": "check a ready-made list of claims",
     "eval": "score the crew on labelled claims or case folders",
     "init": "write editable copies of the YAML files",
+    "serve": "start the review desk, with a worker",
+    "worker": "check the review desk's queued drafts",
+    "token": "add, list or revoke the review desk's access tokens",
 }
 _EXITS = "Exits 0 if no claim is flagged, 1 if one is, and 2 on bad input or if a claim is unchecked."
 
@@ -65,6 +69,9 @@ def _parser() -> argparse.ArgumentParser:
     add("-f", "--format", choices=("text", "json"), help="default: by the suffix of --output, else text")
     add("-o", "--output", type=Path, metavar="FILE", help="write the scores to this file")
     _add_crew_options(commands["eval"])
+    for name in ("serve", "worker"):
+        _add_crew_options(commands[name])
+    add_desk_options(commands)
     return parser
 
 

@@ -11,6 +11,7 @@ from factcrew.agents.api import file_input
 from factcrew.agents.config import copy_config
 from factcrew.agents.jobs import Input
 from factcrew.agents.run import Run
+from factcrew.cli import desk
 from factcrew.cli.arguments import parse
 from factcrew.cli.evaluate import evaluate
 from factcrew.cli.output import check_destination, deliver, render
@@ -52,6 +53,18 @@ def extract(arguments: Namespace) -> int:
 
 def eval(arguments: Namespace) -> int:
     return evaluate(arguments, options(arguments))
+
+
+def serve(arguments: Namespace) -> int:
+    return desk.serve(arguments, options(arguments))
+
+
+def worker(arguments: Namespace) -> int:
+    return desk.worker(arguments, options(arguments))
+
+
+def token(arguments: Namespace) -> int:
+    return desk.token(arguments)
 
 
 def init(arguments: Namespace) -> int:

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from factcrew.documents.docx_package import Node, Package, Part, attribute, find, is_on, tag
 from factcrew.documents.inline import Inline, raised
-from factcrew.documents.model import Document
+from factcrew.documents.model import Block, Document
 from factcrew.documents.office import open_package
 from factcrew.documents.outline import Outline
 from factcrew.documents.tables import GridCell, has_header
@@ -26,6 +26,14 @@ def read(data: bytes, name: str) -> Document:
         package = Package(archive, name)
         _Writer(outline, package).write(package.body.root, package.body)
     return outline.document(name, "docx")
+
+
+def trace(package: Package) -> tuple[list[Block], dict[int, tuple[Node, Part]]]:
+    """The blocks that `read` gives, and the elements that spell them, by the offsets in the blocks' origins."""
+    outline = Outline()
+    writer = _Writer(outline, package)
+    writer.write(package.body.root, package.body)
+    return outline.blocks, writer.places
 
 
 def _within(node: Node, *tags: str) -> Iterator[Node]:
@@ -49,6 +57,8 @@ class _Writer:
         self._asides: list[tuple[Node, Part]] = []  # notes and text boxes, to follow their paragraph
         self._field: tuple[str, int] | None = None
         self._caption = ""
+        self.places: dict[int, tuple[Node, Part]] = {}
+        self._offset = 2  # Text that no element spells is at 0.
 
     def write(self, container: Node, part: Part) -> None:
         content = Inline()
@@ -107,9 +117,10 @@ class _Writer:
             kind = tag(node)
             if kind == "t" and node.text:
                 is_raised = attribute(find(run, "rPr/vertAlign")) == "superscript"
-                content.add(raised(content.tail, node.text) if is_raised else node.text)
+                text = raised(content.tail, node.text) if is_raised else node.text
+                content.add(text, self._place(node, part))
             elif kind in _CHARACTERS:
-                content.add(_CHARACTERS[kind])
+                content.add(_CHARACTERS[kind], self._place(node, part))
             elif kind == "instrText" and (field := _HYPERLINK_FIELD.search(node.text or "")):
                 self._field = field[1], content.length
             elif kind == "fldChar" and attribute(node, "fldCharType") == "end" and self._field:
@@ -119,6 +130,12 @@ class _Writer:
                 self._cite(kind.removesuffix("Reference"), attribute(node, "id"), content)
             elif kind not in _UNSEEN:
                 self._asides += [(box, part) for box in _within(node, "txbxContent")]
+
+    def _place(self, node: Node, part: Part) -> int:
+        first = self._offset
+        self.places[first] = node, part
+        self._offset += len(node.text or " ") + 1
+        return first
 
     def _cite(self, kind: str, identifier: str, content: Inline) -> None:
         if found := self._notes.pop((kind, identifier), None):

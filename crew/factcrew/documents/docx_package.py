@@ -36,6 +36,7 @@ def is_on(node: Node | None, path: str) -> bool:
 
 @dataclass
 class Part:
+    path: str
     root: Node
     targets: dict[str, str]  # by relationship id
 
@@ -62,7 +63,7 @@ class Package:
 
     def _part(self, path: str) -> Part:
         return Part(
-            self._xml(path), {attribute(r, "Id"): attribute(r, "Target") for r in self._relations(path)}
+            path, self._xml(path), {attribute(r, "Id"): attribute(r, "Target") for r in self._relations(path)}
         )
 
     def _related(self, path: str, kind: str) -> str:

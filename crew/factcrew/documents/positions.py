@@ -61,6 +61,9 @@ class Origin:
             return numbers[2], max(numbers[2], numbers[-1])
         return first, last
 
+    def stretches(self) -> Iterator[Stretch]:
+        return _unpack(self.runs)
+
     def added(self) -> set[int]:
         """The offsets of characters that the reader added, such as backticks for a <code> element."""
         return {at for run in _unpack(self.runs) if run.first == run.last for at in range(run.start, run.end)}

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from factcrew import cache
-from factcrew.documents import Document, read_document
+from factcrew.documents import Document, read_bytes, read_document
 from factcrew.errors import FactcrewError, InputError
 from factcrew.handoff import Passage
 from factcrew.language.words import terms
@@ -101,6 +101,21 @@ class SourceIndex(Index):
         for name, (version, read) in readers.items():
             if version != known.get(name):
                 self._store(name, version, read)
+        self._tell(warn)
+
+    def attach(self, files: Sequence[tuple[str, bytes]], warn: Callable[[str], None]) -> None:
+        """Adds sources given by name and content, in a private copy, since other runs share the kept index."""
+        shared, self._database = self._database, cache.connect(None, _SCHEMA, warn)
+        shared.backup(self._database)
+        shared.close()
+        for name, data in files:
+            version = hashlib.sha256(data).hexdigest()
+            self._store(name, version, partial(read_bytes, data, name))
+            self.version = cache.digest(self.version, name, version)
+        self.has_sources = True
+        self._tell(warn)
+
+    def _tell(self, warn: Callable[[str], None]) -> None:
         for (warnings,) in self._database.execute("SELECT warnings FROM files ORDER BY name").fetchall():
             for warning in json.loads(warnings):
                 warn(warning)

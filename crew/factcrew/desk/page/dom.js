@@ -1,0 +1,71 @@
+// Builds elements. Strings only ever become text nodes or attribute values, never markup.
+
+export function h(spec, attributes = {}, ...children) {
+  const [tag, ...classes] = spec.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value === true) element.setAttribute(name, "");
+    else if (value !== false && value != null) element.setAttribute(name, value);
+  }
+  element.append(...present(children));
+  return element;
+}
+
+export function button(spec, label, onclick, attributes = {}) {
+  return h(`button${spec}`, { type: "button", onclick, ...attributes }, label);
+}
+
+// Replaces the content. Focus returns to the control with the same `data-key`, else to the element itself.
+export function fill(element, ...children) {
+  const focused = element.contains(document.activeElement) ? document.activeElement : null;
+  element.replaceChildren(...present(children));
+  if (!focused || focused === element) return;
+  const twin = [...element.querySelectorAll("[data-key]")].find((one) => one.dataset.key === focused.dataset.key);
+  (twin ?? element).focus({ preventScroll: true });
+  if (twin && focused.selectionStart != null) twin.setSelectionRange(focused.selectionStart, focused.selectionEnd);
+}
+
+function present(children) {
+  return children.flat(Infinity).filter((child) => child instanceof Node || typeof child === "string");
+}
+
+let toastTimer;
+
+export function toast(message) {
+  const box = document.getElementById("toast");
+  box.textContent = message;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => box.replaceChildren(), 3000 + 50 * message.length);
+}
+
+export function blank(title, text, ...more) {
+  return h("div.blank", {}, h("h2", {}, title), h("p", {}, text), more);
+}
+
+export function dialog(title, ...content) {
+  const box = h("dialog", { "aria-label": title, onclose: () => box.remove() }, h("h2", {}, title), content);
+  document.body.append(box);
+  box.showModal();
+  return box;
+}
+
+// What is being typed or waits to be sent. It survives a reload, and goes with the tab.
+export const kept = {
+  get(key) {
+    try {
+      return JSON.parse(sessionStorage.getItem(key));
+    } catch {
+      return null;
+    }
+  },
+  set(key, value) {
+    try {
+      if (value == null) sessionStorage.removeItem(key);
+      else sessionStorage.setItem(key, JSON.stringify(value));
+    } catch {
+      // Storage is full or switched off; the page works without it.
+    }
+  },
+};

@@ -1,0 +1,130 @@
+"""What the HTTP interface takes and gives."""
+
+from datetime import datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+
+from factcrew.documents.changes import Change
+from factcrew.schema import Finding, Report, Step, Verdict
+
+NO_SOURCES = "there is nothing to check against, since this desk does not search the web; add source files"
+
+RunStatus = Literal["queued", "running", "done", "failed"]
+Target = Literal["verdict", "rewrite"]
+Label = Literal["supported", "contradicted", "outdated", "imprecise", "disputed", "unverifiable"]
+Typed = Annotated[str, StringConstraints(max_length=5000, pattern=r"^[^\x00-\x08\x0b\x0c\x0e-\x1f]*$")]
+
+
+class StepProgress(BaseModel):
+    state: Literal["waiting", "working", "finished"] = "waiting"
+    claims: int = 0
+
+
+class Progress(BaseModel):
+    """Sections of a draft are checked side by side, so several steps can be working at once."""
+
+    steps: dict[Step, StepProgress] = {step: StepProgress() for step in ("extract", "research", "judge")}
+    disclosure: str = Field(default="", description="The services that see this draft.")
+
+
+class RunState(BaseModel):
+    id: str
+    name: str
+    format: str
+    status: RunStatus
+    created_by: str
+    created_at: datetime
+    finished_at: datetime | None
+    cancelled_by: str | None = Field(description="A cancelled run has the status `failed`.")
+    error: str | None
+    progress: Progress
+    revision: int = Field(description="Rises with every change; the id of server-sent events.")
+    ahead: int | None = Field(default=None, description="In events of a queued run: drafts before it.")
+
+
+class RunSummary(RunState):
+    counts: dict[Verdict, int]
+
+
+class Decide(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    choice: Literal["accept", "edit", "reject"]
+    text: Typed | None = Field(default=None, description="With `edit`: what replaces the span.")
+
+    @model_validator(mode="after")
+    def _text_goes_with_edit(self) -> Self:
+        if (self.choice == "edit") != (self.text is not None):
+            raise ValueError('give "text" with the choice "edit", and with no other')
+        return self
+
+
+class Decision(BaseModel):
+    choice: Literal["accept", "edit", "reject"]
+    text: str | None
+    who: str
+    at: datetime
+
+
+class Rate(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    thumb: Literal["up", "down"]
+    right_verdict: Label | None = Field(default=None, description="With a thumb down on the verdict.")
+    note: Typed = ""
+
+
+class Feedback(Rate):
+    target: Target
+    who: str
+    at: datetime
+
+
+class Review(BaseModel):
+    """What editors have made of one finding."""
+
+    revision: int
+    fix: str | None = Field(description="What accepting puts in the span's place; empty to remove it.")
+    changes: list[Change] = Field(description="The editor's text, else the fix, as [start, end, new text].")
+    decision: Decision | None
+    feedback: list[Feedback]
+
+
+class Card(BaseModel):
+    finding: Finding
+    review: Review
+
+
+class RunDetail(RunState):
+    report: Report
+    reviews: dict[str, Review] = Field(description="By finding id.")
+    sources: list[str] = Field(description="The names of the uploaded sources.")
+
+
+class Created(BaseModel):
+    id: str
+
+
+class Crew(BaseModel):
+    """How a worker is set up."""
+
+    with_sources: str = Field(description="Which services see a draft that has sources.")
+    without_sources: str | None = Field(description="The same with none; null if that is refused.")
+    collection: list[str]
+
+
+class Desk(BaseModel):
+    user: str
+    uses_tokens: bool
+    crews: list[Crew] = Field(description="One for each different setup among the live workers.")
+    formats: list[str]
+    draft_suffixes: list[str]
+    source_suffixes: list[str]
+    max_upload_mb: int
+    max_source_files: int
+    max_queue: int
+
+
+class Problem(BaseModel):
+    detail: str

@@ -1,0 +1,1 @@
+"""What the desk keeps, in SQLite or PostgreSQL."""

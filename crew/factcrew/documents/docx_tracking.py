@@ -1,0 +1,170 @@
+"""Writes changes into a copy of a DOCX file as tracked changes, leaving the rest as it was."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from copy import deepcopy
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from io import BytesIO
+from itertools import accumulate, count, groupby
+from typing import NamedTuple
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from lxml import etree
+
+from factcrew.documents import docx, limits
+from factcrew.documents.changes import Change
+from factcrew.documents.docx_package import Node, Package, Part, attribute, find, tag
+from factcrew.documents.office import open_package
+from factcrew.errors import InputError
+
+_NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+_KEEP_SPACES = "{http://www.w3.org/XML/1998/namespace}space"
+
+
+class Revision(NamedTuple):
+    change: Change
+    author: str
+    when: datetime
+
+
+@dataclass
+class _Marks:
+    """What happens to the characters of one element, by their offsets in it."""
+
+    deleted: dict[int, Revision] = field(default_factory=dict)
+    inserted: dict[int, list[Revision]] = field(default_factory=lambda: defaultdict(list))
+
+
+def track_changes(data: bytes, name: str, revisions: Iterable[Revision]) -> bytes:
+    """The changes' offsets are those of the text that `read_bytes` gives for `data`."""
+    copy = BytesIO()
+    with open_package(data, name) as archive, ZipFile(copy, "w", ZIP_DEFLATED) as written:
+        unpacked = sum(member.file_size for member in archive.infolist())
+        limits.check_size(name, unpacked, limits.MAX_FILE_BYTES, "the unpacked content")
+        tracker = _Tracker(Package(archive, name), name)
+        for revision in revisions:
+            tracker.mark(revision)
+        changed = tracker.rewrite()
+        for member in archive.infolist():
+            content = changed.get(member.filename) or archive.read(member)
+            written.writestr(member, content)
+    return copy.getvalue()
+
+
+class _Tracker:
+    def __init__(self, package: Package, name: str) -> None:
+        self._name = name
+        self._blocks, self._places = docx.trace(package)
+        self._starts = list(accumulate((len(block.text) + 2 for block in self._blocks), initial=0))
+        self._firsts = list(self._places)
+        self._marks: dict[Node, _Marks] = defaultdict(_Marks)
+        self._changed: dict[str, Part] = {}
+        roots = {part.path: part.root for _, part in self._places.values()}.values()
+        used = (attribute(node, "id") for root in roots for node in root.iter("{*}*"))
+        self._ids = count(1 + max((int(number) for number in used if number.isdecimal()), default=0))
+
+    def mark(self, revision: Revision) -> None:
+        start, end, text = revision.change
+        deleted = self._characters(start, end)
+        for node, offset in deleted:
+            self._marks[node].deleted[offset] = revision
+        if not text:
+            return
+        if before := deleted or self._characters(start - 1, start):
+            node, offset = before[-1][0], before[-1][1] + 1
+        elif after := self._characters(end, end + 1):
+            node, offset = after[0]
+        elif earlier := self._characters(self._starts[bisect_right(self._starts, start) - 1], start):
+            node, offset = earlier[-1][0], earlier[-1][1] + 1
+        else:
+            raise InputError(f'{self._name}: "{text}" has no text to stand beside; make that fix by hand')
+        self._marks[node].inserted[offset].append(revision)
+
+    def _characters(self, start: int, end: int) -> list[tuple[Node, int]]:
+        """The elements and offsets that spell this part of a block. The bars between cells have none."""
+        index = max(bisect_right(self._starts, start) - 1, 0)
+        start, end = start - self._starts[index], end - self._starts[index]
+        found = []
+        for run in self._blocks[index].origin.stretches():
+            low, high = max(start, run.start), min(end, run.end)
+            if low < high and run.first:
+                shift = run.first - run.start
+                first = self._firsts[bisect_right(self._firsts, run.first) - 1]
+                node, part = self._places[first]
+                self._changed[part.path] = part
+                spelled = range(low + shift, high + shift) if run.literal else range(run.first, run.last)
+                found += [(node, at - first) for at in spelled]
+        return found
+
+    def rewrite(self) -> dict[str, bytes]:
+        """The new content of each part that has changed."""
+        for run in dict.fromkeys(node.getparent() for node in self._marks):
+            assert run is not None
+            self._split(run)
+        return {
+            path: etree.tostring(part.root, xml_declaration=True, encoding="UTF-8", standalone=True)
+            for path, part in self._changed.items()
+        }
+
+    def _split(self, run: Node) -> None:
+        style, parent = find(run, "rPr"), run.getparent()
+        assert parent is not None
+        insertions = []
+        for child in [child for child in run if child is not style]:
+            for content, kind, revision in self._pieces(child):
+                piece = run.makeelement(run.tag, dict(run.items()))
+                piece.extend([content] if style is None else [deepcopy(style), content])
+                if revision:
+                    piece = self._tracked(kind, piece, revision)
+                run.addprevious(piece)
+                insertions += [piece] if kind == "ins" else []
+        parent.remove(run)
+        for insertion in insertions:
+            self._lift(insertion)
+
+    def _pieces(self, node: Node) -> Iterator[tuple[Node, str, Revision | None]]:
+        marks = self._marks.get(node)
+        if marks is None:
+            yield node, "", None
+            return
+        text = node.text or " "
+        cuts = sorted({0, len(text), *marks.inserted})
+        for cut, following in zip(cuts, [*cuts[1:], len(text)], strict=True):
+            for insertion in marks.inserted.get(cut, ()):
+                yield _text(node, "t", _NOT_XML.sub(" ", insertion.change.text)), "ins", insertion
+            for deletion, offsets in groupby(range(cut, following), marks.deleted.get):
+                kept = "".join(text[at] for at in offsets)
+                content = _text(node, "delText" if deletion else "t", kept) if tag(node) == "t" else node
+                yield content, "del" if deletion else "", deletion
+
+    def _tracked(self, kind: str, run: Node, revision: Revision) -> Node:
+        when = f"{revision.when.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+        facts = {"id": str(next(self._ids)), "author": _NOT_XML.sub(" ", revision.author), "date": when}
+        wrapper = run.makeelement(_named(run, kind), {_named(run, key): facts[key] for key in facts})
+        wrapper.append(run)
+        return wrapper
+
+    def _lift(self, insertion: Node) -> None:
+        """One insertion may not hold another, so an earlier author's is cut in two around the new one."""
+        outer = insertion.getparent()
+        if outer is None or tag(outer) not in ("ins", "moveTo"):
+            return
+        rest = outer.makeelement(outer.tag, dict(outer.items()))
+        rest.set(_named(outer, "id"), str(next(self._ids)))
+        rest.extend(list(insertion.itersiblings()))
+        outer.addnext(insertion)
+        if len(rest):
+            insertion.addnext(rest)
+
+
+def _named(neighbour: Node, name: str) -> str:
+    return etree.QName(etree.QName(neighbour).namespace, name).text
+
+
+def _text(neighbour: Node, kind: str, text: str) -> Node:
+    node = neighbour.makeelement(_named(neighbour, kind), {_KEEP_SPACES: "preserve"})
+    node.text = text
+    return node
