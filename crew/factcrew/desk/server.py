@@ -1,13 +1,12 @@
 """`factcrew serve`: the page, the HTTP interface and, unless told otherwise, a worker."""
 
-import ipaddress
 import signal
 import socket
 from dataclasses import replace
 
 from factcrew.desk.companion import Companion
 from factcrew.desk.log import log, start_logging
-from factcrew.desk.settings import DeskSettings
+from factcrew.desk.settings import DeskSettings, is_loopback
 from factcrew.desk.store import roster, tokens
 from factcrew.desk.store.database import open_database
 from factcrew.errors import ConfigError
@@ -16,9 +15,7 @@ from factcrew.settings import Options
 
 def serve(options: Options, settings: DeskSettings) -> None:
     start_logging()
-    listener = _bind(settings.host, settings.port)
-    address, port = listener.getsockname()[:2]
-    if not ipaddress.ip_address(address).is_loopback:
+    if not is_loopback(settings.host):
         settings = replace(settings, require_tokens=True)
     database = open_database()
     if settings.require_tokens and not tokens.names(database):
@@ -26,6 +23,8 @@ def serve(options: Options, settings: DeskSettings) -> None:
             f"serving on {settings.host} needs access tokens, and there is none; "
             "run `factcrew token add NAME` for each editor"
         )
+    listener = _bind(settings.host, settings.port)
+    address, port = listener.getsockname()[:2]
     companion = None if settings.no_worker else Companion(options, settings)
     terminated = []
     try:

@@ -1,5 +1,6 @@
 """How the desk is set up. These come from the command line alone, never from a request."""
 
+import ipaddress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,3 +21,11 @@ class DeskSettings:
     lost_seconds: int = 15
     probe_file: Path | None = None
     quiet: bool = False
+
+
+def is_loopback(host: str) -> bool:
+    """By its spelling alone: another name may lead here today and elsewhere tomorrow."""
+    try:
+        return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False

@@ -32,6 +32,9 @@ _BEATS_AN_HOUR = 3600
 class Worker:
     def __init__(self, options: Options, settings: DeskSettings) -> None:
         start_logging()
+        self._draining = False
+        # Before the slow loading, since a container's first process ignores a signal that it has no handler for.
+        signal.signal(signal.SIGTERM, lambda *_: setattr(self, "_draining", True))
         self._options = options
         self._settings = settings
         self._id = f"{socket.gethostname()}-{os.getpid()}-{uuid4().hex[:6]}"
@@ -39,12 +42,12 @@ class Worker:
         self._mark = PodMark()
         self._crew = prepare(options)
         self._checks: set[Check] = set()
-        self._draining = False
         self._leaving = threading.Event()
 
     def work(self, on_ready: Callable[[], object] = lambda: None) -> None:
         """Returns after SIGTERM once its runs are done, or at once after Ctrl-C. The process must then exit."""
-        signal.signal(signal.SIGTERM, lambda *_: setattr(self, "_draining", True))
+        if self._draining:
+            return
         try:
             self._touch_probe()
         except OSError as error:

@@ -3,8 +3,8 @@
 from factcrew.handoff import DraftClaim, Hit
 from factcrew.judging.derived import read_derived
 from factcrew.judging.premises import premises_of
-from factcrew.judging.subjects import about_another
 from factcrew.judging.readings import Reading
+from factcrew.judging.subjects import about_another
 from factcrew.judging.substitution import differing, firm_figures, pair_figures
 from factcrew.language.comparison import comparable, compare
 from factcrew.language.figures import find_figures, without_figures

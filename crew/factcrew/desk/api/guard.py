@@ -1,8 +1,7 @@
 """Decides who may ask, before a request's body is read, and puts the browser's rules on every response."""
 
 import getpass
-import ipaddress
-from urllib.parse import urlsplit
+import re
 
 import sqlalchemy as sa
 from starlette.concurrency import run_in_threadpool
@@ -12,7 +11,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from factcrew.desk.api.problems import respond
-from factcrew.desk.settings import DeskSettings
+from factcrew.desk.settings import DeskSettings, is_loopback
 from factcrew.desk.store import tokens
 
 COOKIE = "factcrew_token"
@@ -59,21 +58,13 @@ class Guard:
     def _check_site(self, request: Request) -> None:
         """Without tokens, a foreign Host means DNS rebinding. A foreign Origin is always another site's page."""
         host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
-        if not self._settings.require_tokens and not self._is_local(host):
+        name = re.sub(r":\d+$", "", host).strip("[]")
+        if not self._settings.require_tokens and not is_loopback(name):
             raise HTTPException(
                 403, "this desk answers only to localhost; behind a proxy, start it with --require-tokens"
             )
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
             raise HTTPException(403, "requests from other sites are refused; open the desk's own page")
-
-    def _is_local(self, host: str) -> bool:
-        try:
-            name = urlsplit(f"//{host}").hostname or ""
-            return (
-                name in ("localhost", self._settings.host.lower()) or ipaddress.ip_address(name).is_loopback
-            )
-        except ValueError:
-            return False
 
     async def _user(self, request: Request) -> str:
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")

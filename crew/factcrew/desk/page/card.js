@@ -62,6 +62,7 @@ export class CardView {
     const area = this.element.querySelector(".editor textarea");
     area.focus();
     area.setSelectionRange(area.value.length, area.value.length);
+    this.element.querySelector(".editor").scrollIntoView({ block: "nearest" });
   }
 
   // A rewrite that the desk refused goes back into the editor.

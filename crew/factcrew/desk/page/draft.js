@@ -4,6 +4,8 @@
 import { fill, h } from "./dom.js";
 import { VERDICTS, isTaken, worstFirst } from "./words.js";
 
+const MARGIN = 48;
+
 export class DraftPane {
   #run;
   #passages = [];
@@ -38,8 +40,9 @@ export class DraftPane {
   scrollToSelection() {
     const mark = this.element.querySelector("mark.selected");
     if (!mark) return;
-    const [inner, outer] = [mark, this.element].map((element) => element.getBoundingClientRect());
-    if (inner.top < outer.top + 24 || inner.bottom > outer.bottom - 24) mark.scrollIntoView({ block: "center" });
+    const { top, bottom } = mark.getBoundingClientRect();
+    const paneTop = Math.max(this.element.getBoundingClientRect().top, MARGIN);
+    if (top < paneTop + MARGIN || bottom > innerHeight - MARGIN) mark.scrollIntoView({ block: "center" });
   }
 
   #build({ kind, level, pieces, header, rows }) {

@@ -25,6 +25,7 @@ export async function showRun(main, desk, id) {
     fill(tabs, Object.entries({ cards: "Claims", draft: "Draft" }).map(([pane, label]) =>
       button("", label, () => showPane(pane), { "aria-pressed": String(pane === name), "data-key": pane })));
     if (name === "draft") draft.scrollToSelection();
+    else list.selected?.element.scrollIntoView({ block: "nearest" });
   }
 
   showPane("cards");

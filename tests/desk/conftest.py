@@ -1,0 +1,105 @@
+import os
+import shutil
+from contextlib import ExitStack
+
+import pytest
+from fastapi.testclient import TestClient
+
+from desk.harness import Postgres, Process, find_initdb, submit
+from factcrew.desk.api.app import create_app
+from factcrew.desk.checking import Check
+from factcrew.desk.settings import DeskSettings
+from factcrew.desk.store import tables
+from factcrew.desk.store.attempts import Attempt
+from factcrew.desk.store.database import open_database
+from factcrew.settings import Options
+
+
+def _need(found, what):
+    if not found:
+        (pytest.fail if os.environ.get("FACTCREW_TEST_NO_SKIPS") else pytest.skip)(f"{what} is not installed")
+    return found
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    _need(find_initdb(), "PostgreSQL")
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return _need(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, monkeypatch, tmp_path):
+    if request.param == "sqlite":
+        url = f"sqlite:///{tmp_path}/desk.sqlite"
+    else:
+        url = request.getfixturevalue("postgres").new_database()
+    monkeypatch.setenv("FACTCREW_DATABASE_URL", url)
+    return url
+
+
+@pytest.fixture
+def database(request):
+    """SQLite, unless the test also asks for `database_url`."""
+    if "database_url" in request.fixturenames:
+        request.getfixturevalue("database_url")
+    engine = open_database()
+    yield engine
+    engine.dispose()
+
+
+@pytest.fixture
+def open_desk(database):
+    """The application in this process, with no worker."""
+    with ExitStack() as stack:
+        yield lambda **settings: stack.enter_context(
+            TestClient(create_app(database, DeskSettings(**settings)), base_url="http://localhost")
+        )
+
+
+@pytest.fixture
+def client(open_desk):
+    return open_desk()
+
+
+@pytest.fixture
+def take(database):
+    """Takes a run as a worker would."""
+
+    def take(run):
+        with database.connect() as connection:
+            row = connection.execute(tables.runs.select().filter_by(id=run.rpartition("/")[2])).one()
+        return Attempt.begin(database, row.id, row.ticket)
+
+    return take
+
+
+@pytest.fixture
+def checked(client, take, model):
+    """Uploads a draft and puts it through the crew in this process."""
+
+    def checked(*arguments, server_sources=(), **form):
+        run = submit(client, *arguments, **form)
+        Check(take(run), Options(sources=server_sources, web=False)).run()
+        return run
+
+    return checked
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts `serve` or `worker` as a process."""
+    with ExitStack() as stack:
+
+        def start(command, *arguments, **environment):
+            port = ("--port", 0) if command == "serve" else ()
+            return stack.enter_context(
+                Process(tmp_path, command, "--no-web", *port, *arguments, **environment)
+            )
+
+        yield start

@@ -1,0 +1,163 @@
+"""Real processes for the desk's tests and its benchmark: PostgreSQL, `serve` and `worker`."""
+
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from uuid import uuid4
+
+import httpx
+import psycopg
+
+from servers.chat import Mind
+
+PATIENCE = 180  # only so that a failure ends; nothing is asserted about speed
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def find_initdb():
+    """Debian keeps the server's programs off PATH."""
+    found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    return found and Path(found).resolve()
+
+
+class Postgres:
+    """A server of its own, in a temporary folder."""
+
+    def __enter__(self):
+        self._folder = tempfile.mkdtemp(prefix="factcrew-postgres-")
+        self._port = free_port()
+        # PostgreSQL refuses to run as root.
+        self._user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
+        if self._user:
+            shutil.chown(self._folder, self._user)
+        self._run("initdb", "--no-sync", "--auth=trust", "--username=desk", "--encoding=UTF8", "--no-locale")
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self._folder)
+
+    def start(self):
+        options = f"-p {self._port} -c listen_addresses=127.0.0.1 -c unix_socket_directories="
+        self._run("pg_ctl", "start", "--wait", "--log=log", "-o", options)
+
+    def stop(self):
+        self._run("pg_ctl", "stop", "--wait", "--mode=fast")
+
+    def new_database(self):
+        server, name = f"postgresql://desk@127.0.0.1:{self._port}", f"desk_{uuid4().hex}"
+        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return f"{server}/{name}"
+
+    def _run(self, program, *arguments):
+        command = [find_initdb().with_name(program), "-D", f"{self._folder}/data", *arguments]
+        subprocess.run(command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
+
+
+class Process:
+    """A factcrew command with a FACTCREW_HOME of its own, as on another machine."""
+
+    def __init__(self, folder, *arguments, **environment):
+        self._log = Path(tempfile.mkdtemp(dir=folder), "log")
+        environment = os.environ | {"FACTCREW_HOME": str(self._log.parent)} | environment
+        command = [Path(sys.executable).with_name("factcrew"), *map(str, arguments)]
+        with self._log.open("wb") as log:
+            self.popen = subprocess.Popen(
+                command, stdout=log, stderr=log, env=environment, cwd=folder, start_new_session=True
+            )
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def says(self, pattern):
+        until(lambda: re.search(pattern, self.log) or self.popen.poll() is not None)
+        found = re.search(pattern, self.log)
+        assert found, self.log
+        return found
+
+    def ready(self):
+        self.says("is taking runs")
+        return self
+
+    def client(self, **options):
+        url = self.says(r"is at (http\S+)")[1]
+        return httpx.Client(base_url=url, timeout=PATIENCE, trust_env=False, **options)
+
+    def signal(self, number):
+        self.popen.send_signal(number)
+
+    def status(self):
+        return self.popen.wait(PATIENCE)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.popen.pid, signal.SIGKILL)
+        self.popen.wait()
+
+
+@contextmanager
+def held_after(model, verdicts):
+    """The scripted model gives this many verdicts, and the rest when the block ends."""
+    passes, released = threading.Semaphore(verdicts), threading.Event()
+
+    def verdict(prompt):
+        if not passes.acquire(blocking=False):
+            released.wait()
+        return Mind().verdict(prompt)
+
+    model.mind.verdict = verdict
+    try:
+        yield
+    finally:
+        released.set()
+
+
+def upload(client, draft, sources=(), name="draft.md", **form):
+    """`sources` is one text, or pairs of name and content."""
+    sources = [("facts.md", sources)] if isinstance(sources, str) else sources
+    files = [("document", (name, draft)), *(("sources", source) for source in sources)]
+    return client.post("/api/runs", files=files, data=form)
+
+
+def submit(client, *arguments, **form):
+    """Gives the run's address."""
+    response = upload(client, *arguments, **form)
+    assert response.status_code == 202, response.text
+    return f"/api/runs/{response.json()['id']}"
+
+
+def findings(client, run):
+    return client.get(run).json()["report"]["documents"][0]["findings"]
+
+
+def ended(client, run):
+    until(lambda: client.get(run).json()["status"] in ("done", "failed"))
+    return client.get(run).json()

@@ -1,0 +1,144 @@
+"""Real processes, each with a FACTCREW_HOME of its own, so that only the database is shared."""
+
+import re
+import signal
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from httpx_sse import connect_sse
+
+from desk.harness import ended, findings, held_after, submit, until
+from factcrew.desk.store import roster
+from support import depots
+
+CLAIMS = 20
+QUICKLY = ("--lost-seconds", 4)
+
+
+def judged(model):
+    return Counter(prompt.inside("claim") for prompt in model.asked("verdict"))
+
+
+def partly_done(client, run, count):
+    until(lambda: len(findings(client, run)) == count)
+    return findings(client, run)
+
+
+def assert_finished_once(client, run, model, before):
+    assert ended(client, run)["status"] == "done"
+    after = findings(client, run)
+    assert [found["id"] for found in after] == [f"c{number}" for number in range(1, CLAIMS + 1)]
+    assert Counter(found["verdict"] for found in after) == {"supported": CLAIMS - 1, "contradicted": 1}
+    assert all(found in after and judged(model)[found["claim"]] == 1 for found in before)
+    assert len(model.asked("brief")) == 1
+
+
+def holder_first(workers, run):
+    started = f"{run.rpartition('/')[2]} started"
+    return sorted(workers, key=lambda worker: started not in worker.log)
+
+
+def test_a_killed_workers_run_is_finished_by_another(database_url, client, start, model):
+    workers = [worker.ready() for worker in [start("worker", *QUICKLY), start("worker", *QUICKLY)]]
+    with held_after(model, 6):
+        run = submit(client, *depots(CLAIMS, wrong=[3]))
+        before = partly_done(client, run, 6)
+        client.put(f"{run}/findings/{before[0]['id']}/decision", json={"choice": "reject"})
+        victim, survivor = holder_first(workers, run)
+        victim.signal(signal.SIGKILL)
+        victim.status()
+    assert_finished_once(client, run, model, before)
+    assert client.get(run).json()["reviews"][before[0]["id"]]["decision"]["choice"] == "reject"
+    survivor.says("Queued again from a worker that is gone: 1")
+
+
+def test_a_killed_serve_finishes_its_runs_after_a_restart(database_url, start, model):
+    first = start("serve", "--runs", 1, *QUICKLY)
+    client = first.client()
+    assert f"The text goes to scripted (127.0.0.1:{model.port})." in first.log
+    with held_after(model, 6):
+        run = submit(client, *depots(CLAIMS, wrong=[3]))
+        before = partly_done(client, run, 6)
+        waiting = submit(client, *depots(CLAIMS, wrong=[3]))
+        client.post(f"{waiting}/cancel")
+        first.signal(signal.SIGKILL)
+        until(lambda: not is_running(worker_pid(first)))
+    second = start("serve", *QUICKLY)
+    client = second.client()
+    with connect_sse(client, "GET", f"{run}/events") as source:
+        sent = [event.json()["finding"]["id"] for event in source.iter_sse() if event.event == "finding"]
+    assert len(sent) == len(set(sent)) == CLAIMS
+    assert_finished_once(client, run, model, before)
+    assert findings(client, waiting) == []
+    second.signal(signal.SIGINT)
+    assert second.status() == 0 and "Traceback" not in second.log and not is_running(worker_pid(second))
+
+
+def worker_pid(server):
+    return int(re.findall(r"Worker \S+-(\d+)-\w+ is taking", server.log)[-1])
+
+
+def is_running(pid):
+    """An orphan that nobody has reaped has ended too."""
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+    return state.strip()[:1] not in ("", "Z")
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_sigterm_drains_and_hands_back_what_takes_too_long(database_url, database, client, start, model):
+    hasty = start("worker", "--drain-seconds", 1).ready()
+    with held_after(model, 6):
+        run = submit(client, *depots(CLAIMS, wrong=[3]))
+        before = partly_done(client, run, 6)
+        hasty.signal(signal.SIGTERM)
+        patient = start("worker", "--lost-seconds", 3600, "--probe-file", "alive")
+        assert hasty.status() == 0 and "handed back" in hasty.log
+        patient.says("started")
+        patient.signal(signal.SIGTERM)
+        patient.says("Draining: 1 under way")
+        late = submit(client, *depots(1))
+    assert patient.status() == 0 and Path("alive").exists()
+    assert_finished_once(client, run, model, before)
+    assert client.get(late).json()["status"] == "queued" and not roster.alive(database, 3600)
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_one_worker_through_cancelling_a_bad_draft_and_an_outage(
+    database_url, postgres, client, take, start, model
+):
+    deadly, sourceless = submit(client, *depots(1)), submit(client, "A draft.")
+    for _ in range(3):
+        take(deadly)
+    worker = start("worker").ready()
+    assert "3 workers were lost" in ended(client, deadly)["error"]
+    assert "add source files" in ended(client, sourceless)["error"]
+
+    with held_after(model, 2):
+        run = submit(client, *depots(CLAIMS, wrong=[3]))
+        before = partly_done(client, run, 2)
+        client.post(f"{run}/cancel").raise_for_status()
+        worker.says("was cancelled")
+    assert findings(client, run) == before
+
+    with held_after(model, 4):
+        client.post(f"{run}/resume").raise_for_status()
+        until(lambda: len(findings(client, run)) > 2)
+        postgres.stop()
+    try:
+        assert client.get("/healthz").status_code == client.get(run).status_code == 503
+        worker.says("cannot report in")
+    finally:
+        postgres.start()
+    assert_finished_once(client, run, model, before)
+
+
+def test_bad_settings_stop_serve_before_it_listens(start):
+    server = start("serve", "--sources", "missing")
+    assert server.status() == 2
+    assert (
+        "missing: no such source" in server.log
+        and "Traceback" not in server.log
+        and "is at" not in server.log
+    )
