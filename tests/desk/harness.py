@@ -19,7 +19,7 @@ import psycopg
 
 from servers.chat import Mind
 
-PATIENCE = 180  # only so that a failure ends; nothing is asserted about speed
+PATIENCE = 120  # only so that a failure ends; nothing is asserted about speed
 
 
 def until(condition):

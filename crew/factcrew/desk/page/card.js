@@ -15,6 +15,7 @@ export class CardView {
   #run;
   #key;
   #typed; // the rewrite in progress, or null
+  #openEditor;
 
   constructor(run, user, card) {
     this.#run = run;
@@ -39,7 +40,7 @@ export class CardView {
       h("h2.claim", { dir: "auto" }, finding.claim),
       h("p.reasoning", {}, finding.reasoning),
       finding.evidence.map((evidence) => quotation(evidence, this.#run)),
-      this.#typed === null ? [this.#fix(), this.#actions()] : this.#editor(),
+      this.#typed === null ? [this.#fix(), this.ratings.rewrite.details(), this.#actions()] : (this.#openEditor ??= this.#editor()),
       this.#run.isUnsent(finding.id) && h("p.unsent", {}, "Not saved yet. It will be when the connection returns."));
   }
 
@@ -79,6 +80,7 @@ export class CardView {
 
   #type(text) {
     this.#typed = text;
+    if (text === null) this.#openEditor = null;
     kept.set(this.#key, text);
   }
 
@@ -89,8 +91,7 @@ export class CardView {
     const title = isRewritten ? "Rewrite" : review.fix === "" ? "Suggested cut" : "Suggested fix";
     return h("div.fix", { "data-rejected": review.decision?.choice === "reject" },
       h("header", {}, h("h3", {}, title), review.fix !== null && this.ratings.rewrite.thumbs()),
-      h("p.diff", { dir: "auto" }, diff(finding.span, review.changes)),
-      this.ratings.rewrite.details());
+      h("p.diff", { dir: "auto" }, diff(finding.span, review.changes)));
   }
 
   #actions() {
@@ -117,7 +118,6 @@ export class CardView {
     const area = h("textarea", {
       dir: "auto",
       maxlength: 5000,
-      "data-key": "rewrite",
       oninput: () => this.#type(area.value),
       onkeydown(event) {
         if (event.isComposing || event.shiftKey || !["Enter", "Escape"].includes(event.key)) return;

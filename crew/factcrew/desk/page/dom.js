@@ -17,14 +17,21 @@ export function button(spec, label, onclick, attributes = {}) {
   return h(`button${spec}`, { type: "button", onclick, ...attributes }, label);
 }
 
-// Replaces the content. Focus returns to the control with the same `data-key`, else to the element itself.
+// Replaces the content. A child that stays is not touched, so typing in it goes on undisturbed.
+// Focus that is lost returns to the control with the same `data-key`, else to the element itself.
 export function fill(element, ...children) {
   const focused = element.contains(document.activeElement) ? document.activeElement : null;
-  element.replaceChildren(...present(children));
-  if (!focused || focused === element) return;
+  const wanted = present(children);
+  for (const old of [...element.childNodes]) if (!wanted.includes(old)) old.remove();
+  let place = element.firstChild;
+  for (const child of wanted) {
+    if (child === place) place = place.nextSibling;
+    else if (place) place.before(child);
+    else element.append(child);
+  }
+  if (!focused || focused.isConnected) return;
   const twin = [...element.querySelectorAll("[data-key]")].find((one) => one.dataset.key === focused.dataset.key);
   (twin ?? element).focus({ preventScroll: true });
-  if (twin && focused.selectionStart != null) twin.setSelectionRange(focused.selectionStart, focused.selectionEnd);
 }
 
 function present(children) {

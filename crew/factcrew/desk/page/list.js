@@ -58,7 +58,6 @@ export class CardList {
   #update(card) {
     const { id } = card.finding;
     if (!this.#run.cards.has(id)) {
-      this.#views.get(id)?.element.remove();
       this.#views.delete(id);
     } else if (this.#views.has(id)) {
       this.#views.get(id).show(card);
@@ -89,13 +88,8 @@ export class CardList {
 
   #arrange() {
     const views = this.#sorted();
-    let place = this.#cards.firstChild;
-    for (const view of views) {
-      // Cards already in place are not moved, which would take the focus from them.
-      if (view.element === place) place = place.nextSibling;
-      else this.#cards.insertBefore(view.element, place);
-      view.element.hidden = !matches(view.card, this.#filter) && view !== this.selected;
-    }
+    fill(this.#cards, views.map((view) => view.element));
+    for (const view of views) view.element.hidden = !matches(view.card, this.#filter) && view !== this.selected;
     const cards = views.map((view) => view.card);
     this.#showFilters(cards);
     this.#showTally(cards);

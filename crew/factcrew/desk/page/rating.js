@@ -10,6 +10,7 @@ export class Rating {
   #user;
   #view;
   #target;
+  #openForm;
 
   constructor(run, user, view, target) {
     this.#run = run;
@@ -45,6 +46,7 @@ export class Rating {
     if (!this.#applies) return;
     const isWithdrawn = this.#mine?.thumb === thumb;
     const asks = thumb === "down" && !isWithdrawn;
+    this.#openForm = null;
     kept.set(this.#key, asks ? { thumb, note: "" } : null);
     this.#send(isWithdrawn ? undefined : { thumb });
     if (asks) this.#focusForm();
@@ -61,7 +63,8 @@ export class Rating {
   details() {
     const form = this.#form;
     const others = this.#all.filter((given) => !form || given !== this.#mine);
-    return [others.map((given) => this.#remark(given)), form && this.#questions(form)];
+    this.#openForm = form && (this.#openForm ?? this.#questions(form));
+    return [others.map((given) => this.#remark(given)), this.#openForm];
   }
 
   #remark(given) {
@@ -72,7 +75,7 @@ export class Rating {
       this.#focusForm();
     };
     return h("p.remark", {},
-      `${who}, `, when(at), `: ${thumb === "up" ? "right" : "wrong"}`, right && `, should be ${right}`, note && ` · “${note}”`, " ",
+      `${who}, `, when(at), `: the ${this.#target} is ${thumb === "up" ? "right" : "wrong"}`, right && `, should be ${right}`, note && ` · “${note}”`, " ",
       given === this.#mine && button(".link", note || right ? "Change" : "Add a note", reopen));
   }
 
@@ -91,10 +94,10 @@ export class Rating {
     const choices = Object.keys(VERDICTS).filter((verdict) => !["unchecked", this.#view.card.finding.verdict].includes(verdict));
     return h(`form.feedback.on-${target}`, { onsubmit, onkeydown: (event) => event.key === "Escape" && close() },
       target === "verdict" && form.thumb === "down" && h("label", {}, "The right verdict",
-        h("select", { onchange: keep("right_verdict"), "data-key": "right verdict" },
+        h("select", { onchange: keep("right_verdict") },
           h("option", { value: "" }, "Not sure"),
           choices.map((value) => h("option", { value, selected: value === form.right_verdict }, VERDICTS[value].name)))),
-      h("label.note", {}, "Note", h("input", { value: form.note, maxlength: 5000, oninput: keep("note"), "data-key": `${target} note` })),
+      h("label.note", {}, "Note", h("input", { value: form.note, maxlength: 5000, oninput: keep("note") })),
       h("button", {}, "Send"), button(".quiet", "Close", close));
   }
 
