@@ -14,7 +14,7 @@ from factcrew.desk.shapes import NO_SOURCES, Crew, Progress
 from factcrew.desk.store.attempts import Attempt
 from factcrew.desk.store.results import SharedCache
 from factcrew.documents import read_bytes
-from factcrew.errors import InputError
+from factcrew.errors import ConfigError, InputError
 from factcrew.extraction.draft import Draft
 from factcrew.research.sources import is_url
 from factcrew.schema import Event, Finding
@@ -31,7 +31,7 @@ def prepare(options: Options) -> Crew:
     some_source = (("source.txt", b"A source."),)
     crew = Crew(
         with_sources=_disclosure(replace(options, uploads=some_source)),
-        without_sources=None if options.web is False else _disclosure(replace(options, sources=())),
+        without_sources=_without_sources(options),
         collection=[_public(source) for source in options.sources],
     )
     log.info(crew.with_sources)
@@ -51,6 +51,14 @@ def _disclosure(options: Options) -> str:
     events: list[Event] = []
     Engine(replace(options, cache=False), events.append).close()
     return next(event.message for event in events if event.status == "started")
+
+
+def _without_sources(options: Options) -> str | None:
+    """None if neither the web nor a source named in the YAML would be left."""
+    try:
+        return _disclosure(replace(options, sources=()))
+    except ConfigError:
+        return None
 
 
 def _public(source: str) -> str:
@@ -75,10 +83,12 @@ class Check:
         attempt, options = self.attempt, self._options
         draft, *uploads = attempt.files()
         sources = options.sources if attempt.uses_collection else ()
-        if options.web is False and not sources and not uploads:
+        if not (sources or uploads or _without_sources(options)):
             raise InputError(NO_SOURCES)
         document = read_bytes(draft.content, draft.name)
-        self._sections = len(Draft(document).sections)
+        self._sections = sum(
+            len(chapter.sections) for chapter in Draft.chapters(document) if chapter.sentences
+        )
         store = SharedCache(attempt.database, attempt.run_id, reuse=options.cache)
         self._run = Run(replace(options, sources=sources, uploads=tuple(uploads), store=store), self._record)
         report = self._run.check([Input(draft.name, document)])

@@ -13,9 +13,9 @@ from factcrew.desk.api.context import ID_PATTERN, Id, Shared
 from factcrew.desk.fixes import corrected
 from factcrew.desk.labels import labelled
 from factcrew.desk.settings import MAX_SOURCE_FILES
-from factcrew.documents import decode
+from factcrew.documents import decode, read_bytes
 from factcrew.errors import InputError
-from factcrew.reports import FORMATS, SUFFIXES, writer
+from factcrew.reports import FORMATS, SUFFIXES, html, writer
 
 router = APIRouter(tags=["downloads"], default_response_class=Response)
 
@@ -30,8 +30,11 @@ def download_report(
         raise InputError(f"there is no such report format; use one of {', '.join(FORMATS)}")
     run = desk.runs.detail(run_id)
     suffix = next((suffix for suffix, name in SUFFIXES.items() if name == format), f".{format}.txt")
-    content = writer(format).write(run.report).encode(errors="replace")
-    return _file(f"{PurePosixPath(run.name).stem}.report{suffix}", content)
+    if format == "html":
+        text = html.write(run.report, {run.name: read_bytes(desk.runs.file(run_id, 0).content, run.name)})
+    else:
+        text = writer(format).write(run.report)
+    return _file(f"{PurePosixPath(run.name).stem}.report{suffix}", text.encode(errors="replace"))
 
 
 @router.get("/runs/{run_id}/corrected")
