@@ -86,9 +86,8 @@ class Check:
         if not (sources or uploads or _without_sources(options)):
             raise InputError(NO_SOURCES)
         document = read_bytes(draft.content, draft.name)
-        self._sections = sum(
-            len(chapter.sections) for chapter in Draft.chapters(document) if chapter.sentences
-        )
+        chapters = Draft.chapters(document, heed_markers=True)
+        self._sections = sum(bool(section) for chapter in chapters for section in chapter.sections)
         store = SharedCache(attempt.database, attempt.run_id, reuse=options.cache)
         self._run = Run(replace(options, sources=sources, uploads=tuple(uploads), store=store), self._record)
         report = self._run.check([Input(draft.name, document)])
