@@ -77,7 +77,10 @@ def kubectl(write):
         yield cluster
 
 
-def test_the_manifests_apply_and_a_worker_marks_only_its_own_pod(kubectl, client, start, model, write):
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_the_manifests_apply_and_a_worker_marks_only_its_own_pod(
+    kubectl, database_url, client, start, model, write
+):
     kubectl("apply", "--kustomize", str(ROOT / "deploy"), "--validate=strict")
     # No controller runs here, so the test makes what the controllers would.
     kubectl("create", "serviceaccount", "default")

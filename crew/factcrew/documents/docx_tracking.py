@@ -115,7 +115,7 @@ class _Tracker:
         insertions = []
         for child in [child for child in run if child is not style]:
             for content, kind, revision in self._pieces(child):
-                piece = run.makeelement(run.tag, dict(run.items()))
+                piece = _empty_copy(run)
                 piece.extend([content] if style is None else [deepcopy(style), content])
                 if revision:
                     piece = self._tracked(kind, piece, revision)
@@ -152,12 +152,16 @@ class _Tracker:
         outer = insertion.getparent()
         if outer is None or tag(outer) not in ("ins", "moveTo"):
             return
-        rest = outer.makeelement(outer.tag, dict(outer.items()))
+        rest = _empty_copy(outer)
         rest.set(_named(outer, "id"), str(next(self._ids)))
         rest.extend(list(insertion.itersiblings()))
         outer.addnext(insertion)
         if len(rest):
             insertion.addnext(rest)
+
+
+def _empty_copy(node: Node) -> Node:
+    return node.makeelement(node.tag, {str(name): str(value) for name, value in node.items()})
 
 
 def _named(neighbour: Node, name: str) -> str:
