@@ -2,13 +2,15 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from factcrew.agents.drafts import own_code
 from factcrew.agents.engine import Engine
 from factcrew.documents import Document
 from factcrew.errors import InputError
+from factcrew.extraction.code.extractor import with_probes
 from factcrew.extraction.describing import describe
 from factcrew.extraction.draft import SECTION_SENTENCES, Draft
 from factcrew.handoff import ClaimList, Dossier, DraftClaim, Research
@@ -16,6 +18,7 @@ from factcrew.language.english import foreign_language
 from factcrew.research.copies import Fingerprint
 from factcrew.runtime import cause
 from factcrew.schema import Brief, Chapter, DocumentReport, Event, Finding, Report, Status, Step
+from factcrew.settings import Options
 
 NO_CLAIMS = "no claim was found: the text has no statement that evidence could settle"
 
@@ -31,6 +34,17 @@ class Input:
     heeds_markers: bool = True
     fingerprint: Fingerprint | None = None  # of the text that is no evidence, if not this one
 
+    @property
+    def is_python(self) -> bool:
+        return bool(self.document and self.document.format == "python")
+
+
+def with_own_code(options: Options, inputs: Sequence[Input]) -> Options:
+    """Docstrings are checked against their own package, and not against the web unless that is asked for."""
+    if not (packages := own_code(given.path for given in inputs if given.is_python and given.path)):
+        return options
+    return replace(options, sources=(*options.sources, *packages), web=bool(options.web))
+
 
 class Job:
     """Each step is safe to call for several sections at once, and turns a failure into unchecked claims.
@@ -41,7 +55,7 @@ class Job:
     def __init__(self, engine: Engine, given: Input) -> None:
         self.engine = engine
         self.name = given.name
-        self._claims = given.claims
+        self._claims, self._is_python = given.claims, given.is_python
         document = given.document
         self._chapters = Draft.chapters(document, heed_markers=given.heeds_markers) if document else []
         self._fingerprint = given.fingerprint or (
@@ -109,6 +123,10 @@ class Job:
             )
             if part:
                 yield chapter, part
+            elif not chapter.sentences and (
+                chapter.first in section or chapter.first == section.stop == len(self.whole)
+            ):
+                yield chapter, range(0)  # Code makes claims without any sentence.
 
     def _brief(self, chapter: Draft) -> Brief:
         with self._briefing:
@@ -122,7 +140,8 @@ class Job:
         try:
             if self._refusal:
                 raise InputError(self._refusal)
-            claims = [describe(claim, brief) for claim in self._claims[section.start : section.stop]]
+            given = self._claims[section.start : section.stop]
+            claims = [describe(with_probes(self.engine.code, claim), brief) for claim in given]
             for chapter, part in self._parts(section):
                 brief = self._brief(chapter)
                 claims += self.engine.extractor.claims(chapter, brief, part)
@@ -170,7 +189,11 @@ class Job:
         return Report(documents=[self.report(findings)], usage=self.engine.runtime.usage())
 
     def warnings(self, *, has_claims: bool) -> list[str]:
-        return [*self.engine.runtime.warnings, *self._warnings, *([] if has_claims else [NO_CLAIMS])]
+        return [
+            *self.engine.runtime.warnings,
+            *self._warnings,
+            *([] if has_claims or self._is_python else [NO_CLAIMS]),
+        ]
 
     def outline(self) -> tuple[Brief, list[Chapter]]:
         """The brief of the whole, and of each chapter if there are several."""

@@ -5,6 +5,7 @@ from datetime import date
 from factcrew.cache import Cache, code_version, digest
 from factcrew.handoff import Dossier
 from factcrew.judging import Judge
+from factcrew.judging.code import UNSETTLED, rule_on_code
 from factcrew.judging.standing import in_force
 from factcrew.runtime import Runtime, cause
 from factcrew.schema import Finding, Ruling
@@ -16,7 +17,7 @@ NOTHING_FOUND = Ruling(
 
 class Bench:
     def __init__(self, judge: Judge, cache: Cache, runtime: Runtime, as_of: date) -> None:
-        self._judge = judge
+        self.judge = judge
         self._cache = cache
         self._runtime = runtime
         self._as_of = as_of
@@ -30,6 +31,8 @@ class Bench:
 
     def _ruling(self, dossier: Dossier) -> Ruling:
         claim = dossier.claim
+        if dossier.facts:
+            return rule_on_code(dossier) or UNSETTLED
         hits = in_force(claim.wording, dossier.hits, self._as_of)
         ruling = self._cached(Dossier(claim=claim, hits=hits)) if hits else NOTHING_FOUND
         # "Unverifiable" promises that the search was finished.
@@ -42,11 +45,11 @@ class Bench:
             claim.span and claim.span.text,
         )
         evidence = [hit.model_dump() for hit in dossier.hits]
-        key = digest("ruling", code_version(), self._judge.identity, stated, evidence)
+        key = digest("ruling", code_version(), self.judge.identity, stated, evidence)
         if stored := self._cache.get(key):
             return Ruling.model_validate_json(stored)
         self._runtime.proceed()
-        ruling = self._judge.rule(dossier)
+        ruling = self.judge.rule(dossier)
         self._cache.put(key, ruling.model_dump_json())
         return ruling
 
