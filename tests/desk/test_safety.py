@@ -1,4 +1,3 @@
-import os
 import re
 import socket
 from pathlib import Path
@@ -120,6 +119,6 @@ def test_the_page_may_load_nothing_from_elsewhere(client):
 
 
 def test_help_imports_no_part_of_the_service():
-    imported = process("factcrew", "serve", "--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
-    assert "--max-queue" in imported.out
+    imported = process("python", "-X", "importtime", "-m", "factcrew", "serve", "--help")
+    assert "--max-queue" in imported.out and "argparse" in imported.err
     assert not re.search(r"\| +(fastapi|sqlalchemy|dbos|crewai|pydantic)\b", imported.err)
