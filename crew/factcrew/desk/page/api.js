@@ -16,7 +16,9 @@ export class Refusal extends Error {
 
 async function send(method, path, body) {
   const isJson = body !== undefined && !(body instanceof FormData);
-  const options = isJson ? { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } } : { body };
+  const options = isJson
+    ? { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } }
+    : { body };
   const response = await fetch(`/api${path}`, { method, ...options }).catch(unreachable);
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));

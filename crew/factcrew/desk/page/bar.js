@@ -6,7 +6,12 @@ import { downloadLabels } from "./past.js";
 import { isTaken, plural, sentence, when } from "./words.js";
 
 const STEPS = { extract: "Extract", research: "Research", judge: "Judge" };
-const FORMAT_NAMES = { text: "Plain text", markdown: "Markdown", concise: "One line a finding", github: "GitHub annotations" };
+const FORMAT_NAMES = {
+  text: "Plain text",
+  markdown: "Markdown",
+  concise: "One line a finding",
+  github: "GitHub annotations",
+};
 
 export function runBar(run, desk) {
   const byline = h("p.soft");
@@ -17,8 +22,16 @@ export function runBar(run, desk) {
 
   function show() {
     const { state } = run;
-    fill(byline, `${state.created_by} · `, when(state.created_at), state.progress.disclosure && ` · ${state.progress.disclosure}`);
-    fill(steps, Object.keys(STEPS).map((name, at) => step(run, name, at + 1)));
+    fill(
+      byline,
+      `${state.created_by} · `,
+      when(state.created_at),
+      state.progress.disclosure && ` · ${state.progress.disclosure}`,
+    );
+    fill(
+      steps,
+      Object.keys(STEPS).map((name, at) => step(run, name, at + 1)),
+    );
     cancel.hidden = run.hasEnded;
     const latest = noticesOf(run);
     const wording = latest.map((notice) => notice.textContent).join();
@@ -29,12 +42,24 @@ export function runBar(run, desk) {
   show();
   run.on("state", show);
   run.on("connection", show);
-  return h("div", {},
-    h("div.bar", {},
+  return h(
+    "div",
+    {},
+    h(
+      "div.bar",
+      {},
       h("div.title", {}, h("h1", {}, run.state.name), byline),
       steps,
-      h("div.tools", {}, cancel, menu("More", () => moreChoices(run)), menu("Download", () => downloads(run, desk), ".primary"))),
-    notices);
+      h(
+        "div.tools",
+        {},
+        cancel,
+        menu("More", () => moreChoices(run)),
+        menu("Download", () => downloads(run, desk), ".primary"),
+      ),
+    ),
+    notices,
+  );
 }
 
 async function act(run, action) {
@@ -50,10 +75,20 @@ function step(run, name, number) {
   const { claims, state: reached } = progress.steps[name];
   const isPaused = status !== "running" && reached === "working";
   const state = status === "done" ? "finished" : isPaused ? "waiting" : reached;
-  const count = name === "extract" ? plural(claims, "claim") : `${claims} of ${progress.steps.extract.claims}`;
-  return h("li", { "data-state": state, "aria-current": state === "working" && "step" },
+  const count =
+    name === "extract" ? plural(claims, "claim") : `${claims} of ${progress.steps.extract.claims}`;
+  return h(
+    "li",
+    { "data-state": state, "aria-current": state === "working" && "step" },
     h("span.dot", { "aria-hidden": "true" }, state === "finished" ? "✓" : String(number)),
-    h("span", {}, STEPS[name], h("span.unseen", {}, `, ${state},`), h("small", {}, reached === "waiting" ? "–" : count)));
+    h(
+      "span",
+      {},
+      STEPS[name],
+      h("span.unseen", {}, `, ${state},`),
+      h("small", {}, reached === "waiting" ? "–" : count),
+    ),
+  );
 }
 
 function noticesOf(run) {
@@ -61,12 +96,21 @@ function noticesOf(run) {
   const unchecked = [...run.cards.values()].filter((card) => card.finding.verdict === "unchecked").length;
   const resume = button("", "Check the rest", () => act(run, "resume"));
   return [
-    !run.isConnected && h("p.notice", {}, "The connection is lost. Reconnecting… Your decisions are kept until it returns."),
-    status === "failed" && h("p.notice", {}, canceller ? `Cancelled by ${canceller}.` : `The check failed: ${error}.`, resume),
-    status === "done" && unchecked > 0 && h("p.notice", {}, `${plural(unchecked, "claim")} could not be checked.`, resume),
-    run.cards.size > 0 && run.warnings.length > 0 && h("details.notice", { open: run.warnings.length === 1 },
-      h("summary", {}, plural(run.warnings.length, "warning")),
-      run.warnings.map((warning) => h("p", {}, sentence(warning)))),
+    !run.isConnected &&
+      h("p.notice", {}, "The connection is lost. Reconnecting… Your decisions are kept until it returns."),
+    status === "failed" &&
+      h("p.notice", {}, canceller ? `Cancelled by ${canceller}.` : `The check failed: ${error}.`, resume),
+    status === "done" &&
+      unchecked > 0 &&
+      h("p.notice", {}, `${plural(unchecked, "claim")} could not be checked.`, resume),
+    run.cards.size > 0 &&
+      run.warnings.length > 0 &&
+      h(
+        "details.notice",
+        { open: run.warnings.length === 1 },
+        h("summary", {}, plural(run.warnings.length, "warning")),
+        run.warnings.map((warning) => h("p", {}, sentence(warning))),
+      ),
   ].filter(Boolean);
 }
 
@@ -80,7 +124,9 @@ function downloads(run, desk) {
   return [
     button("", [label, h("small", {}, hint)], get("/corrected")),
     h("h2", {}, run.state.status === "done" ? "Report" : "Report so far"),
-    desk.formats.map((format) => button("", FORMAT_NAMES[format] ?? format.toUpperCase(), get(`/report?format=${format}`))),
+    desk.formats.map((format) =>
+      button("", FORMAT_NAMES[format] ?? format.toUpperCase(), get(`/report?format=${format}`)),
+    ),
   ];
 }
 
@@ -92,7 +138,9 @@ function moreChoices(run) {
   }
   return [
     button("", "Copy link", copyLink),
-    button("", ["Export labelled claims", h("small", {}, "for factcrew eval")], () => downloadLabels(`?run=${run.id}`)),
+    button("", ["Export labelled claims", h("small", {}, "for factcrew eval")], () =>
+      downloadLabels(`?run=${run.id}`),
+    ),
     button("", "Delete this run…", () => confirmDeletion(run)),
   ];
 }
@@ -103,13 +151,27 @@ function confirmDeletion(run) {
     await api("DELETE", run.path);
     location.assign("/");
   }
-  const box = dialog("Delete this run?",
-    h("p", {}, "The draft, its sources, findings, decisions and feedback are removed for everyone. This cannot be undone."),
-    h("div.actions", {}, button("", "Keep it", () => box.close()), button(".danger", "Delete", remove)));
+  const box = dialog(
+    "Delete this run?",
+    h(
+      "p",
+      {},
+      "The draft, its sources, findings, decisions and feedback are removed for everyone. This cannot be undone.",
+    ),
+    h(
+      "div.actions",
+      {},
+      button("", "Keep it", () => box.close()),
+      button(".danger", "Delete", remove),
+    ),
+  );
 }
 
 function menu(label, choices, style = "") {
-  const panel = h("div.choices", { hidden: true, onclick: (event) => event.target.closest("button") && close() });
+  const panel = h("div.choices", {
+    hidden: true,
+    onclick: (event) => event.target.closest("button") && close(),
+  });
   const opener = button(`.opener${style}`, label, () => toggle(panel.hidden), { "aria-expanded": "false" });
   const element = h("div.menu", { onkeydown: (event) => event.key === "Escape" && close() }, opener, panel);
 

@@ -22,26 +22,45 @@ export class CardView {
     this.#key = `rewrite ${run.id} ${card.finding.id}`;
     this.#typed = kept.get(this.#key);
     this.element = h("article.card", { tabindex: "0", "data-id": card.finding.id });
-    this.ratings = { verdict: new Rating(run, user, this, "verdict"), rewrite: new Rating(run, user, this, "rewrite") };
+    this.ratings = {
+      verdict: new Rating(run, user, this, "verdict"),
+      rewrite: new Rating(run, user, this, "rewrite"),
+    };
     this.show(card);
   }
 
   show(card = this.card) {
     this.card = card;
     const { finding, review } = card;
-    const place = finding.span?.page ? `page ${finding.span.page}` : finding.span?.line && `line ${finding.span.line}`;
-    const facts = [finding.verdict !== "unchecked" && `${Math.round(100 * finding.confidence)}% confident`, place];
+    const place = finding.span?.page
+      ? `page ${finding.span.page}`
+      : finding.span?.line && `line ${finding.span.line}`;
+    const facts = [
+      finding.verdict !== "unchecked" && `${Math.round(100 * finding.confidence)}% confident`,
+      place,
+    ];
     this.element.dataset.verdict = finding.verdict;
     this.element.toggleAttribute("data-decided", Boolean(review.decision));
     this.element.setAttribute("aria-label", `${VERDICTS[finding.verdict].name}: ${finding.claim}`);
-    fill(this.element,
-      h("header", {}, badge(finding.verdict), h("span.soft", {}, facts.filter(Boolean).join(" · ")), this.ratings.verdict.thumbs()),
+    fill(
+      this.element,
+      h(
+        "header",
+        {},
+        badge(finding.verdict),
+        h("span.soft", {}, facts.filter(Boolean).join(" · ")),
+        this.ratings.verdict.thumbs(),
+      ),
       this.ratings.verdict.details(),
       h("h2.claim", { dir: "auto" }, finding.claim),
       h("p.reasoning", {}, finding.reasoning),
       finding.evidence.map((evidence) => quotation(evidence, this.#run)),
-      this.#typed === null ? [this.#fix(), this.ratings.rewrite.details(), this.#actions()] : (this.#openEditor ??= this.#editor()),
-      this.#run.isUnsent(finding.id) && h("p.unsent", {}, "Not saved yet. It will be when the connection returns."));
+      this.#typed === null
+        ? [this.#fix(), this.ratings.rewrite.details(), this.#actions()]
+        : (this.#openEditor ??= this.#editor()),
+      this.#run.isUnsent(finding.id) &&
+        h("p.unsent", {}, "Not saved yet. It will be when the connection returns."),
+    );
   }
 
   accept() {
@@ -87,26 +106,52 @@ export class CardView {
   #fix() {
     const { finding, review } = this.card;
     const isRewritten = review.decision?.choice === "edit";
-    if (review.fix === null && !isRewritten) return !review.decision && finding.action in ADVICE && h("p.advice", {}, ADVICE[finding.action]);
+    if (review.fix === null && !isRewritten)
+      return !review.decision && finding.action in ADVICE && h("p.advice", {}, ADVICE[finding.action]);
     const title = isRewritten ? "Rewrite" : review.fix === "" ? "Suggested cut" : "Suggested fix";
-    return h("div.fix", { "data-rejected": review.decision?.choice === "reject" },
+    return h(
+      "div.fix",
+      { "data-rejected": review.decision?.choice === "reject" },
       h("header", {}, h("h3", {}, title), review.fix !== null && this.ratings.rewrite.thumbs()),
-      h("p.diff", { dir: "auto" }, diff(finding.span, review.changes)));
+      h("p.diff", { dir: "auto" }, diff(finding.span, review.changes)),
+    );
   }
 
   #actions() {
-    const { finding, review: { decision, fix } } = this.card;
-    const action = (style, label, act) => button(style, [label, h("kbd", { "aria-hidden": "true" }, label[0])], act,
-      { "data-key": label, "aria-keyshortcuts": label[0] });
+    const {
+      finding,
+      review: { decision, fix },
+    } = this.card;
+    const action = (style, label, act) =>
+      button(style, [label, h("kbd", { "aria-hidden": "true" }, label[0])], act, {
+        "data-key": label,
+        "aria-keyshortcuts": label[0],
+      });
     if (decision) {
-      return h("div.actions", {},
-        h("span.decided", {}, h("strong", {}, DECIDED[decision.choice]), ` by ${decision.who}, `, when(decision.at)),
-        action(".quiet", "Edit", () => this.edit()), action("", "Undo", () => this.undo()));
+      return h(
+        "div.actions",
+        {},
+        h(
+          "span.decided",
+          {},
+          h("strong", {}, DECIDED[decision.choice]),
+          ` by ${decision.who}, `,
+          when(decision.at),
+        ),
+        action(".quiet", "Edit", () => this.edit()),
+        action("", "Undo", () => this.undo()),
+      );
     }
-    return !["supported", "unchecked"].includes(finding.verdict) && h("div.actions", {},
-      fix !== null && action(".primary", "Accept", () => this.accept()),
-      action("", "Edit", () => this.edit()),
-      action("", "Reject", () => this.reject()));
+    return (
+      !["supported", "unchecked"].includes(finding.verdict) &&
+      h(
+        "div.actions",
+        {},
+        fix !== null && action(".primary", "Accept", () => this.accept()),
+        action("", "Edit", () => this.edit()),
+        action("", "Reject", () => this.reject()),
+      )
+    );
   }
 
   #editor() {
@@ -115,21 +160,31 @@ export class CardView {
       this.#type(null);
       this.show();
     };
-    const area = h("textarea", {
-      dir: "auto",
-      maxlength: 5000,
-      oninput: () => this.#type(area.value),
-      onkeydown(event) {
-        if (event.isComposing || event.shiftKey || !["Enter", "Escape"].includes(event.key)) return;
-        event.preventDefault();
-        (event.key === "Enter" ? save : cancel)();
+    const area = h(
+      "textarea",
+      {
+        dir: "auto",
+        maxlength: 5000,
+        oninput: () => this.#type(area.value),
+        onkeydown(event) {
+          if (event.isComposing || event.shiftKey || !["Enter", "Escape"].includes(event.key)) return;
+          event.preventDefault();
+          (event.key === "Enter" ? save : cancel)();
+        },
       },
-    }, this.#typed);
-    return h("div.editor", {},
+      this.#typed,
+    );
+    return h(
+      "div.editor",
+      {},
       h("label", {}, h("span", {}, "Your wording, in place of “", this.card.finding.span.text, "”"), area),
-      h("div.actions", {},
+      h(
+        "div.actions",
+        {},
         button(".primary", ["Save", h("kbd", { "aria-hidden": "true" }, "Enter")], save),
-        button("", ["Cancel", h("kbd", { "aria-hidden": "true" }, "Esc")], cancel)));
+        button("", ["Cancel", h("kbd", { "aria-hidden": "true" }, "Esc")], cancel),
+      ),
+    );
   }
 }
 

@@ -30,7 +30,9 @@ export function fill(element, ...children) {
     else element.append(child);
   }
   if (!focused || focused.isConnected) return;
-  const twin = [...element.querySelectorAll("[data-key]")].find((one) => one.dataset.key === focused.dataset.key);
+  const twin = [...element.querySelectorAll("[data-key]")].find(
+    (one) => one.dataset.key === focused.dataset.key,
+  );
   (twin ?? element).focus({ preventScroll: true });
 }
 

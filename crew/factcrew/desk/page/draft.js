@@ -21,7 +21,8 @@ export class DraftPane {
     });
     let page;
     for (const element of layout.elements) {
-      if (element.page && element.page !== page) paper.append(h("div.page-break", {}, `Page ${(page = element.page)}`));
+      if (element.page && element.page !== page)
+        paper.append(h("div.page-break", {}, `Page ${(page = element.page)}`));
       if (element.kind === "item" && paper.lastChild?.tagName !== "UL") paper.append(h("ul"));
       (element.kind === "item" ? paper.lastChild : paper).append(this.#build(element));
     }
@@ -50,9 +51,29 @@ export class DraftPane {
       const tag = { heading: `h${Math.min(level + 1, 6)}`, paragraph: "p", item: "li", code: "pre" }[kind];
       return this.#passage(tag, [pieces])[0];
     }
-    return h("div.table", {}, h("table", {},
-      header.length > 0 && h("thead", {}, h("tr", {}, header.map((name) => h("th", { scope: "col" }, name)))),
-      h("tbody", {}, rows.map((cells) => h("tr", {}, this.#passage("td", cells))))));
+    return h(
+      "div.table",
+      {},
+      h(
+        "table",
+        {},
+        header.length > 0 &&
+          h(
+            "thead",
+            {},
+            h(
+              "tr",
+              {},
+              header.map((name) => h("th", { scope: "col" }, name)),
+            ),
+          ),
+        h(
+          "tbody",
+          {},
+          rows.map((cells) => h("tr", {}, this.#passage("td", cells))),
+        ),
+      ),
+    );
   }
 
   // A passage is what one claim can stretch over: a block, or the cells of a row.
@@ -70,17 +91,25 @@ export class DraftPane {
   }
 
   #paint(passage) {
-    const cards = [...this.#run.cards.values()].filter((card) => overlaps(card.finding.span, passage)).sort(worstFirst);
-    const changes = [...new Map(cards.filter(isTaken).flatMap((card) =>
-      card.review.changes.map((change) => [change.join(), { start: change[0], end: change[1], text: change[2], card }]))).values()];
-    const cuts = [...cards.map((card) => card.finding.span), ...changes].flatMap(({ start, end }) => [start, end]);
+    const cards = [...this.#run.cards.values()]
+      .filter((card) => overlaps(card.finding.span, passage))
+      .sort(worstFirst);
+    const changes = takenChanges(cards);
+    const cuts = [...cards.map((card) => card.finding.span), ...changes].flatMap(({ start, end }) => [
+      start,
+      end,
+    ]);
     const cells = passage.cells.map((pieces) => pieces.flatMap((piece) => cut(piece, cuts)));
     const segments = cells.flat();
     for (const segment of segments) {
       segment.cards = cards.filter((card) => overlaps(card.finding.span, segment));
       segment.isDeleted = changes.some((change) => change.start < change.end && overlaps(change, segment));
     }
-    for (const change of changes) insert(change, segments.filter((segment) => segment.cards.includes(change.card)));
+    for (const change of changes)
+      insert(
+        change,
+        segments.filter((segment) => segment.cards.includes(change.card)),
+      );
     passage.nodes.forEach((node, at) => fill(node, this.#marked(cells[at], segments)));
   }
 
@@ -88,7 +117,11 @@ export class DraftPane {
     const nodes = [];
     for (const segment of cell) {
       const { cards, text, isDeleted, before, after } = segment;
-      const content = [before && h("ins", {}, before), isDeleted ? h("del", {}, text) : text, after && h("ins", {}, after)];
+      const content = [
+        before && h("ins", {}, before),
+        isDeleted ? h("del", {}, text) : text,
+        after && h("ins", {}, after),
+      ];
       if (!cards.length) {
         nodes.push(text);
         continue;
@@ -97,7 +130,8 @@ export class DraftPane {
       if (nodes.at(-1)?.dataset?.ids !== ids.join(" ")) nodes.push(this.#mark(cards[0], ids));
       nodes.at(-1).append(...content.filter(Boolean));
       const { finding, review } = cards[0];
-      if (all.findLast((other) => other.cards[0] === cards[0]) === segment && finding.verdict !== "supported" && !review.decision) {
+      const endsClaim = all.findLast((other) => other.cards[0] === cards[0]) === segment;
+      if (endsClaim && finding.verdict !== "supported" && !review.decision) {
         nodes.at(-1).dataset.sign = VERDICTS[finding.verdict].sign;
       }
     }
@@ -114,6 +148,16 @@ export class DraftPane {
   }
 }
 
+// Two claims of one sentence can call for the same change, which is made once.
+function takenChanges(cards) {
+  const changes = new Map();
+  for (const card of cards.filter(isTaken)) {
+    for (const [start, end, text] of card.review.changes)
+      changes.set(`${start} ${end}`, { start, end, text, card });
+  }
+  return [...changes.values()];
+}
+
 function overlaps(one, other) {
   return Boolean(one) && one.start < other.end && other.start < one.end;
 }
@@ -122,9 +166,16 @@ function cut([text, start, end], cuts) {
   const characters = Array.from(text);
   // An entity or an escape is spelled at another length than it shows, so it stays whole.
   if (characters.length !== end - start) return [{ text, start, end }];
-  const points = [...new Set([start, end, ...cuts.filter((at) => start < at && at < end)])].sort((a, b) => a - b);
-  return points.slice(1).map((to, at) => (
-    { text: characters.slice(points[at] - start, to - start).join(""), start: points[at], end: to }));
+  const points = [...new Set([start, end, ...cuts.filter((at) => start < at && at < end)])].sort(
+    (a, b) => a - b,
+  );
+  return points
+    .slice(1)
+    .map((to, at) => ({
+      text: characters.slice(points[at] - start, to - start).join(""),
+      start: points[at],
+      end: to,
+    }));
 }
 
 function insert({ end, text }, segments) {

@@ -8,10 +8,22 @@ export function quotation(evidence, run) {
   const { source, line, page, record, date, stance, quote } = evidence;
   const href = address(evidence, run);
   const name = href ? h("a", { href, target: "_blank", rel: "noopener noreferrer" }, source) : source;
-  const facts = [page ? `page ${page}` : line && `line ${line}`, record && `record ${record}`, date].filter(Boolean);
-  return h("figure.quote", {},
+  const facts = [page ? `page ${page}` : line && `line ${line}`, record && `record ${record}`, date].filter(
+    Boolean,
+  );
+  return h(
+    "figure.quote",
+    {},
     h("blockquote", { dir: "auto" }, quote),
-    h("figcaption", {}, h("strong", {}, STANCES[stance]), " · ", name, facts.map((fact) => ` · ${fact}`)));
+    h(
+      "figcaption",
+      {},
+      h("strong", {}, STANCES[stance]),
+      " · ",
+      name,
+      facts.map((fact) => ` · ${fact}`),
+    ),
+  );
 }
 
 function address({ source, page, quote }, run) {
@@ -20,5 +32,7 @@ function address({ source, page, quote }, run) {
   const base = upload < 0 ? source.split("#")[0] : `/api${run.path}/sources/${upload + 1}`;
   // A text fragment makes the browser scroll to the quote.
   const opening = quote.split(" | ")[0].split(" ").slice(0, 8).join(" ");
-  return page ? `${base}#page=${page}` : `${base}#:~:text=${encodeURIComponent(opening).replaceAll("-", "%2D")}`;
+  return page
+    ? `${base}#page=${page}`
+    : `${base}#:~:text=${encodeURIComponent(opening).replaceAll("-", "%2D")}`;
 }

@@ -27,7 +27,17 @@ export function listenForKeys(list) {
 }
 
 export function showKeys() {
-  const box = dialog("Keys",
-    h("dl.key-list", {}, KEYS.map(([key, purpose]) => [h("dt", {}, h("kbd", {}, key.toUpperCase())), h("dd", {}, purpose)])),
-    h("div.actions", {}, button("", "Close", () => box.close())));
+  const box = dialog(
+    "Keys",
+    h(
+      "dl.key-list",
+      {},
+      KEYS.map(([key, purpose]) => [h("dt", {}, h("kbd", {}, key.toUpperCase())), h("dd", {}, purpose)]),
+    ),
+    h(
+      "div.actions",
+      {},
+      button("", "Close", () => box.close()),
+    ),
+  );
 }

@@ -23,9 +23,17 @@ export class CardList {
     this.#user = user;
     this.#onSelect = onSelect;
     this.#filter = kept.get(`filter ${run.id}`) ?? "all";
-    this.element = h("section.list", { "aria-label": "Claims" },
-      h("div.list-head", {}, h("div.tally", {}, this.#tally, button(".quiet.keys", ["Keys", h("kbd", {}, "?")], showKeys)), this.#filters),
-      h("div.scroller", {}, this.#cards, this.#note));
+    this.element = h(
+      "section.list",
+      { "aria-label": "Claims" },
+      h(
+        "div.list-head",
+        {},
+        h("div.tally", {}, this.#tally, button(".quiet.keys", ["Keys", h("kbd", {}, "?")], showKeys)),
+        this.#filters,
+      ),
+      h("div.scroller", {}, this.#cards, this.#note),
+    );
     for (const card of run.cards.values()) this.#update(card);
     this.#arrange();
     run.on("card", (card) => this.#update(card));
@@ -88,8 +96,12 @@ export class CardList {
 
   #arrange() {
     const views = this.#sorted();
-    fill(this.#cards, views.map((view) => view.element));
-    for (const view of views) view.element.hidden = !matches(view.card, this.#filter) && view !== this.selected;
+    fill(
+      this.#cards,
+      views.map((view) => view.element),
+    );
+    for (const view of views)
+      view.element.hidden = !matches(view.card, this.#filter) && view !== this.selected;
     const cards = views.map((view) => view.card);
     this.#showFilters(cards);
     this.#showTally(cards);
@@ -97,13 +109,24 @@ export class CardList {
   }
 
   #showFilters(cards) {
-    fill(this.#filters, cards.length > 0 && ["all", "open", "decided", ...Object.keys(VERDICTS)].map((filter) => {
-      const count = cards.filter((card) => matches(card, filter)).length;
-      const label = { all: "All", open: "To decide", decided: "Decided" }[filter] ?? badge(filter);
-      const isOn = filter === this.#filter;
-      return (count > 0 || isOn || !(filter in VERDICTS)) && button("", [label, " ", h("span.count", {}, String(count))],
-        () => this.#setFilter(isOn ? "all" : filter), { "aria-pressed": String(isOn), "data-key": filter });
-    }));
+    fill(
+      this.#filters,
+      cards.length > 0 &&
+        ["all", "open", "decided", ...Object.keys(VERDICTS)].map((filter) => {
+          const count = cards.filter((card) => matches(card, filter)).length;
+          const label = { all: "All", open: "To decide", decided: "Decided" }[filter] ?? badge(filter);
+          const isOn = filter === this.#filter;
+          return (
+            (count > 0 || isOn || !(filter in VERDICTS)) &&
+            button(
+              "",
+              [label, " ", h("span.count", {}, String(count))],
+              () => this.#setFilter(isOn ? "all" : filter),
+              { "aria-pressed": String(isOn), "data-key": filter },
+            )
+          );
+        }),
+    );
   }
 
   #setFilter(filter) {
@@ -118,8 +141,15 @@ export class CardList {
   #showTally(cards) {
     const open = cards.filter(isOpen).length;
     let text = open ? `${plural(open, "claim")} to decide` : "Claims";
-    if (!open && cards.length && this.#run.state.status === "done" && !cards.some((card) => matches(card, "unchecked"))) {
-      text = cards.some((card) => card.review.decision) ? "All decided, and ready to download" : "Every claim is supported";
+    if (
+      !open &&
+      cards.length &&
+      this.#run.state.status === "done" &&
+      !cards.some((card) => matches(card, "unchecked"))
+    ) {
+      text = cards.some((card) => card.review.decision)
+        ? "All decided, and ready to download"
+        : "Every claim is supported";
     }
     if (this.#tally.textContent !== text) this.#tally.textContent = text;
   }
@@ -130,9 +160,12 @@ export class CardList {
       return blank("Nothing here", "No claim matches this filter.");
     }
     if (views.length) return !this.#run.hasEnded && h("p.more.soft", {}, "More claims are on their way…");
-    const place = ahead ? `${plural(ahead, "draft is", "drafts are")} ahead of this one.` : "It starts when a worker is free.";
+    const place = ahead
+      ? `${plural(ahead, "draft is", "drafts are")} ahead of this one.`
+      : "It starts when a worker is free.";
     return {
-      queued: () => blank("Waiting in the queue", `${place} You can close this page and come back by its link.`),
+      queued: () =>
+        blank("Waiting in the queue", `${place} You can close this page and come back by its link.`),
       running: () => blank("Reading the draft", "Each claim appears here as soon as it has a verdict."),
       failed: () => blank("No verdicts", "The check ended before any claim had one."),
       done: () => blank("No claims to check", this.#run.warnings.map(sentence).join(" ")),

@@ -10,7 +10,11 @@ const main = document.getElementById("main");
 
 async function start() {
   const desk = await api("GET", "/desk");
-  fill(document.getElementById("user"), h("span", {}, desk.user), desk.uses_tokens && button(".quiet", "Sign out", signOut));
+  fill(
+    document.getElementById("user"),
+    h("span", {}, desk.user),
+    desk.uses_tokens && button(".quiet", "Sign out", signOut),
+  );
   const [, runId] = location.pathname.match(/^\/runs\/([^/]+)/) ?? [];
   if (runId) return showRun(main, desk, runId);
   fill(main, h("div.home", {}, composer(desk), await pastRuns()));
@@ -24,7 +28,12 @@ async function signOut() {
 }
 
 function signIn() {
-  const token = h("input", { id: "token", type: "password", required: true, autocomplete: "current-password" });
+  const token = h("input", {
+    id: "token",
+    type: "password",
+    required: true,
+    autocomplete: "current-password",
+  });
   const problem = h("p.problem", { role: "alert" });
   async function onsubmit(event) {
     event.preventDefault();
@@ -35,11 +44,20 @@ function signIn() {
       problem.textContent = error.message;
     }
   }
-  const form = h("form.sign-in", { onsubmit },
+  const form = h(
+    "form.sign-in",
+    { onsubmit },
     h("h1", {}, "Sign in"),
-    h("p.soft", {}, "Whoever runs this desk can give you a token. Your decisions are recorded under its name."),
-    h("label", { for: "token" }, "Access token"), token, problem,
-    h("button.primary", {}, "Sign in"));
+    h(
+      "p.soft",
+      {},
+      "Whoever runs this desk can give you a token. Your decisions are recorded under its name.",
+    ),
+    h("label", { for: "token" }, "Access token"),
+    token,
+    problem,
+    h("button.primary", {}, "Sign in"),
+  );
   fill(main, form);
   token.focus();
 }
@@ -48,6 +66,15 @@ addEventListener("unhandledrejection", (event) => toast(event.reason.message));
 
 start().catch((error) => {
   if (error.status === 401) signIn();
-  else if (error.status === 404) fill(main, blank("Run not found", error.message, h("a", { href: "/" }, "Start a new check")));
-  else fill(main, blank("The desk did not load", error.message, button("", "Try again", () => location.reload())));
+  else if (error.status === 404)
+    fill(main, blank("Run not found", error.message, h("a", { href: "/" }, "Start a new check")));
+  else
+    fill(
+      main,
+      blank(
+        "The desk did not load",
+        error.message,
+        button("", "Try again", () => location.reload()),
+      ),
+    );
 });

@@ -21,9 +21,18 @@ export async function pastRuns() {
 
   await load();
   const labels = button(".quiet", "Export labelled claims", () => downloadLabels(""));
-  const none = h("p.soft", {}, "Nothing has been checked yet. Each run will be listed here, with a link of its own.");
-  return h("section", { id: "past" },
-    h("div.past-head", {}, h("h2", {}, "Past runs"), seen.size > 0 && labels), seen.size ? list : none, more);
+  const none = h(
+    "p.soft",
+    {},
+    "Nothing has been checked yet. Each run will be listed here, with a link of its own.",
+  );
+  return h(
+    "section",
+    { id: "past" },
+    h("div.past-head", {}, h("h2", {}, "Past runs"), seen.size > 0 && labels),
+    seen.size ? list : none,
+    more,
+  );
 }
 
 export function downloadLabels(query) {
@@ -33,11 +42,21 @@ export function downloadLabels(query) {
 function row(run) {
   const status = run.cancelled_by ? "Cancelled" : STATUSES[run.status];
   const counts = Object.keys(VERDICTS).filter((verdict) => run.counts[verdict]);
-  return h("li", {}, h("a", { href: `/runs/${run.id}` },
-    h("span.name", {}, run.name),
-    h("span.soft.by", {}, `${run.created_by} · `, when(run.created_at)),
-    h("span.counts", {},
-      status && h("strong", {}, status),
-      !status && !counts.length && h("span.soft", {}, "No claims"),
-      counts.map((verdict) => badge(verdict, `${run.counts[verdict]} ${verdict}`)))));
+  return h(
+    "li",
+    {},
+    h(
+      "a",
+      { href: `/runs/${run.id}` },
+      h("span.name", {}, run.name),
+      h("span.soft.by", {}, `${run.created_by} · `, when(run.created_at)),
+      h(
+        "span.counts",
+        {},
+        status && h("strong", {}, status),
+        !status && !counts.length && h("span.soft", {}, "No claims"),
+        counts.map((verdict) => badge(verdict, `${run.counts[verdict]} ${verdict}`)),
+      ),
+    ),
+  );
 }

@@ -3,7 +3,8 @@
 import { button, h, kept } from "./dom.js";
 import { VERDICTS, when } from "./words.js";
 
-const THUMB = "M2.5 8.5h3v8h-3zM5.5 9l3.6-6.2c1.3 0 2.1 1 1.9 2.3L10.6 7.5h4.9c1.1 0 1.9 1 1.6 2.1l-1.3 5.4c-.2.9-1 1.5-1.9 1.5H5.5";
+const THUMB =
+  "M2.5 8.5h3v8h-3zM5.5 9l3.6-6.2c1.3 0 2.1 1 1.9 2.3L10.6 7.5h4.9c1.1 0 1.9 1 1.6 2.1l-1.3 5.4c-.2.9-1 1.5-1.9 1.5H5.5";
 
 export class Rating {
   #run;
@@ -53,11 +54,22 @@ export class Rating {
   }
 
   thumbs() {
-    return this.#applies && h("span.thumbs", {}, ["up", "down"].map((thumb) => {
-      const label = `The ${this.#target} is ${thumb === "up" ? "right" : "wrong"}`;
-      return button(`.quiet.${thumb}`, icon(), () => this.give(thumb),
-        { title: label, "aria-label": label, "aria-pressed": String(this.#mine?.thumb === thumb), "data-key": label });
-    }));
+    return (
+      this.#applies &&
+      h(
+        "span.thumbs",
+        {},
+        ["up", "down"].map((thumb) => {
+          const label = `The ${this.#target} is ${thumb === "up" ? "right" : "wrong"}`;
+          return button(`.quiet.${thumb}`, icon(), () => this.give(thumb), {
+            title: label,
+            "aria-label": label,
+            "aria-pressed": String(this.#mine?.thumb === thumb),
+            "data-key": label,
+          });
+        }),
+      )
+    );
   }
 
   details() {
@@ -74,14 +86,23 @@ export class Rating {
       this.#view.show();
       this.#focusForm();
     };
-    return h("p.remark", {},
-      `${who}, `, when(at), `: the ${this.#target} is ${thumb === "up" ? "right" : "wrong"}`, right && `, should be ${right}`, note && ` · “${note}”`, " ",
-      given === this.#mine && button(".link", note || right ? "Change" : "Add a note", reopen));
+    return h(
+      "p.remark",
+      {},
+      `${who}, `,
+      when(at),
+      `: the ${this.#target} is ${thumb === "up" ? "right" : "wrong"}`,
+      right && `, should be ${right}`,
+      note && ` · “${note}”`,
+      " ",
+      given === this.#mine && button(".link", note || right ? "Change" : "Add a note", reopen),
+    );
   }
 
   #questions(form) {
     const target = this.#target;
-    const keep = (name) => (event) => kept.set(this.#key, Object.assign(form, { [name]: event.target.value }));
+    const keep = (name) => (event) =>
+      kept.set(this.#key, Object.assign(form, { [name]: event.target.value }));
     const close = () => {
       kept.set(this.#key, null);
       this.#view.show();
@@ -91,14 +112,31 @@ export class Rating {
       kept.set(this.#key, null);
       this.#send({ ...form, right_verdict: form.right_verdict || null });
     };
-    const choices = Object.keys(VERDICTS).filter((verdict) => !["unchecked", this.#view.card.finding.verdict].includes(verdict));
-    return h(`form.feedback.on-${target}`, { onsubmit, onkeydown: (event) => event.key === "Escape" && close() },
-      target === "verdict" && form.thumb === "down" && h("label", {}, "The right verdict",
-        h("select", { onchange: keep("right_verdict") },
-          h("option", { value: "" }, "Not sure"),
-          choices.map((value) => h("option", { value, selected: value === form.right_verdict }, VERDICTS[value].name)))),
+    const choices = Object.keys(VERDICTS).filter(
+      (verdict) => !["unchecked", this.#view.card.finding.verdict].includes(verdict),
+    );
+    return h(
+      `form.feedback.on-${target}`,
+      { onsubmit, onkeydown: (event) => event.key === "Escape" && close() },
+      target === "verdict" &&
+        form.thumb === "down" &&
+        h(
+          "label",
+          {},
+          "The right verdict",
+          h(
+            "select",
+            { onchange: keep("right_verdict") },
+            h("option", { value: "" }, "Not sure"),
+            choices.map((value) =>
+              h("option", { value, selected: value === form.right_verdict }, VERDICTS[value].name),
+            ),
+          ),
+        ),
       h("label.note", {}, "Note", h("input", { value: form.note, maxlength: 5000, oninput: keep("note") })),
-      h("button", {}, "Send"), button(".quiet", "Close", close));
+      h("button", {}, "Send"),
+      button(".quiet", "Close", close),
+    );
   }
 
   #focusForm() {
@@ -111,7 +149,9 @@ export class Rating {
 }
 
 function icon() {
-  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  const [svg, path] = ["svg", "path"].map((tag) =>
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+  );
   svg.setAttribute("viewBox", "0 0 20 20");
   svg.setAttribute("aria-hidden", "true");
   path.setAttribute("d", THUMB);

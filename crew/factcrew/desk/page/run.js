@@ -22,8 +22,12 @@ export async function showRun(main, desk, id) {
   // A narrow window has room for one pane at a time.
   function showPane(name) {
     panes.dataset.showing = name;
-    fill(tabs, Object.entries({ cards: "Claims", draft: "Draft" }).map(([pane, label]) =>
-      button("", label, () => showPane(pane), { "aria-pressed": String(pane === name), "data-key": pane })));
+    fill(
+      tabs,
+      Object.entries({ cards: "Claims", draft: "Draft" }).map(([pane, label]) =>
+        button("", label, () => showPane(pane), { "aria-pressed": String(pane === name), "data-key": pane }),
+      ),
+    );
     if (name === "draft") draft.scrollToSelection();
     else list.selected?.element.scrollIntoView({ block: "nearest" });
   }
@@ -31,8 +35,16 @@ export async function showRun(main, desk, id) {
   showPane("cards");
   document.title = `${run.state.name} · factcrew`;
   fill(main, h("div.run", {}, runBar(run, desk), tabs, panes));
-  run.on("deleted", () => fill(main, blank("This run was deleted", "Its draft, findings and decisions are gone.",
-    h("a", { href: "/" }, "Start a new check"))));
+  run.on("deleted", () =>
+    fill(
+      main,
+      blank(
+        "This run was deleted",
+        "Its draft, findings and decisions are gone.",
+        h("a", { href: "/" }, "Start a new check"),
+      ),
+    ),
+  );
   listenForKeys(list);
   run.start();
 }

@@ -44,6 +44,9 @@ export function sentence(text) {
 export function when(moment) {
   const time = new Date(moment);
   const isToday = time.toDateString() === new Date().toDateString();
-  const text = time.toLocaleString([], isToday ? { timeStyle: "short" } : { dateStyle: "medium", timeStyle: "short" });
+  const text = time.toLocaleString(
+    [],
+    isToday ? { timeStyle: "short" } : { dateStyle: "medium", timeStyle: "short" },
+  );
   return h("time", { datetime: moment, title: time.toLocaleString() }, text);
 }
