@@ -23,7 +23,8 @@ from typing import NamedTuple
 import httpx
 from httpx_sse import connect_sse
 
-sys.path[0] = str(Path(__file__).parents[1] / "tests")
+sys.path.pop(0)  # This file would hide the tests' `desk` folder.
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from desk.harness import Postgres, Process, findings, submit
 from servers.chat import OpenAIServer
