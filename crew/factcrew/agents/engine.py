@@ -81,7 +81,7 @@ class Engine:
         self._added = [*map(label, named), *(source.name for source in options.evidence_sources)] * needed[
             "research"
         ]
-        has_sources = bool(options.sources or self._added)
+        has_sources = bool(options.sources or options.uploads or self._added)
         wants_web = has_search_key() or not has_sources if options.web is None else options.web
         self._uses_web = needed["research"] and wants_web
         if needed["research"] and not wants_web and not has_sources:
@@ -91,7 +91,7 @@ class Engine:
         limits = dict(settings.limits) | {name: value for name, value in options.limits if value is not None}
         self.runtime = Runtime(on_event, parallel=parallel, limits=limits)
         early_warnings: list[str] = []
-        self.cache = Cache(keep=options.cache, warn=early_warnings.append)
+        self.cache = options.store or Cache(keep=options.cache, warn=early_warnings.append)
         self._web = Web(settings.web, self.runtime, self.cache, tries=settings.tries)
         self.runtime.emit(Event(step="setup", status="started", message=self._disclosure()))
         for warning in early_warnings:
@@ -193,6 +193,8 @@ class Engine:
         read_page = partial(self._web.read, trusted=True)
         sources = self.options.sources if self._has_prose else ()
         index = SourceIndex(sources, read_page, keep=self.options.cache, warn=self.runtime.warn)
+        if self.options.uploads:
+            index.attach(self.options.uploads, self.runtime.warn)
         return Library(index, self._ranker)
 
     @cached_property
