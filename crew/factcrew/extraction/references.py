@@ -92,6 +92,7 @@ class Resolver:
                 is_whole = len(phrase.split()) <= len(own[0].text.split()) + 2 and not re.search(
                     "['’]s", phrase
                 )
+                is_whole = is_whole and phrase.partition(own[0].text)[0].strip().lower() in ("", "the", "a", "an")
                 return phrase if is_whole and own[0].text in phrase else own[0].text
             if leading := [
                 name for name in names if things and self._entities.named(name, text) is things[0]

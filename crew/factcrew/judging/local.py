@@ -29,6 +29,7 @@ _GROUPS_TRIED = 3
 _FAR_BEHIND = 0.65
 _BEHIND = 0.3
 _LEAST_CONFIDENCE = 0.25
+_STRAGGLING = 0.17
 _NEAR = 0.7
 _WORTH_READING = 0.3
 _WITHOUT_EVIDENCE = 0.7
@@ -107,12 +108,13 @@ def _by_figures(claim: DraftClaim, usable: list[Premise], probe: Probe) -> list[
         reading = reading or read_figures(hypothesis(claim, premise), premise, probe)
         if reading and (not earlier or (reading.says == "supports" and reading.confidence > 0.9)):
             by_origin[premise.origin] = reading
+    days = {reading.date for reading in by_origin.values() if reading.says == "supports"} - {None}
     for premise in candidates if by_origin else ():
         if premise.origin not in by_origin and (
-            reading := read_figures(hypothesis(claim, premise), premise, probe, expected=True)
+            reading := read_figures(hypothesis(claim, premise), premise, probe, expected=True, is_same_day=premise.hit.date in days)
         ):
             by_origin[premise.origin] = reading
-    readings = list(by_origin.values())
+    readings = _without_stragglers(list(by_origin.values()))
     agreeing = [reading for reading in readings if reading.says == "supports"]
     if (
         agreeing
@@ -133,6 +135,19 @@ def _by_figures(claim: DraftClaim, usable: list[Premise], probe: Probe) -> list[
         ]
         readings += _by_wording(claim, newer[:1], probe)[0]
     return readings
+
+
+def _without_stragglers(readings: list[Reading]) -> list[Reading]:
+    """A passage that fits far worse than another is probably about a neighbouring rule, unless the model is sure."""
+    best = max((reading.hits[0].score for reading in readings), default=0)
+    return [
+        reading
+        for reading in readings
+        if reading.hits[0].score > best - _STRAGGLING
+        or reading.confidence > (0.96 if reading.says == "supports" else 0.938)
+        or reading.says == "supersedes"
+        or (reading.date or "") >= max(other.date or "9999" for other in readings if other.hits[0].score == best)
+    ]
 
 
 def _groups(usable: list[Premise]) -> list[list[Premise]]:

@@ -14,8 +14,11 @@ from factcrew.schema import Action, Ruling, Verdict
 _CORRECTS = re.compile(
     r"\b(?:correct(?:ed|ion)|revis(?:ed|ion)|restated?|supersede[sd]?|replace[sd]|erratum)\b", re.I
 )
+_CHANGES = re.compile(
+    r"\b(?:now|no longer|(?:as of|from|starting) today|effective|(?:rise|fall|drop)s to|(?:raised|lowered|cut) to)\b", re.I
+)
 _YEARS_TO_OUTDATE_A_STUDY = 3
-_CLEARLY_WEAKER = 0.25
+_CLEARLY_WEAKER = 0.3
 
 
 def in_force(claim: str, hits: list[Hit], as_of: date) -> list[Hit]:
@@ -33,7 +36,7 @@ def supersedes(claim: str, newer: Reading, older: Reading) -> bool:
     """Later word on how things are replaces earlier word. Two accounts of a past event are rivals, unless
     one corrects the other or is years newer."""
     if not newer.date or not older.date:
-        return False
+        return bool(newer.date and not is_past_tense(claim) and _CHANGES.search(newer.hits[0].excerpt.text))
     shared = min(len(newer.date), len(older.date))
     if newer.date[:shared] <= older.date[:shared]:
         return False

@@ -7,7 +7,7 @@ from factcrew.handoff import DraftClaim
 from factcrew.judging.premises import Premise
 from factcrew.language.figures import find_figures
 from factcrew.language.names import extends, find_names, look_alike, parts_of, same_name
-from factcrew.language.words import coverage, terms
+from factcrew.language.words import coverage, pieces, terms
 
 Parts = tuple[str, ...]
 
@@ -78,7 +78,7 @@ def about_another(claim: DraftClaim, premise: Premise, labelled: set[Parts] | No
                 for rival in rivals
                 for other in stated + implied
             ):
-                if name in implied and depth == 0 and not _shares_its_core(name, rivals):
+                if name in implied and depth == 0 and not _shares_its_core(name, rivals) and name[-1] not in pieces(claim.wording):
                     continue
                 if depth or not _is_the_point(claim, name):
                     return True

@@ -105,10 +105,11 @@ def aligned(statement: str, pairings: list[Pairing], swap: tuple[Pairing, Figure
     return statement
 
 
-def read_figures(statement: str, premise: Premise, probe: Probe, *, expected: bool = False) -> Reading | None:
+def read_figures(statement: str, premise: Premise, probe: Probe, *, expected: bool = False, is_same_day: bool = False) -> Reading | None:
     """What the premise says of the claim's figures, or None if it does not speak of them.
 
     With `expected`, another source has spoken of this very figure, so less is needed to believe that this one does.
+    Less still with `is_same_day`: two reports of one date with like figures are most likely of one measurement.
     """
     pairings = pair_figures(statement, premise.text, f"{premise.context} {premise.lead}")
     # A source may leave out the date of a figure that it gives; one that gives another date is about another time.
@@ -151,6 +152,9 @@ def read_figures(statement: str, premise: Premise, probe: Probe, *, expected: bo
         is_close = affinity > _CLOSE - 0.15 * expected and premise.hit.score > (0.6 if expected else 0.95)
         if required and is_close and swapped.contradicts < 0.1 and entailment().contradicts > 0.9:
             return differing(statement, premise, 0.2, pairing, rival, agreement)
+        is_twin = is_same_day and len(tried) == 1 and affinity > 0.3 and 0.25 < rival.value / (pairing.stated.value or 1) < 4
+        if required and is_twin and rival.unit == pairing.stated.unit and swapped.contradicts < 0.1:
+            return differing(statement, premise, 0.0, pairing, rival, agreement)
     if stated.entails >= _ENTAILED:
         return Reading("supports", 0.75 + 0.22 * stated.entails, (premise.hit,), _agreement(pairings))
     is_tolerated = stated.contradicts < 0.2 or (expected and affinity > _CLOSE - 0.15)
@@ -188,6 +192,8 @@ def _may_differ(statement: str, pairing: Pairing, affinity: float) -> bool:
         stated.kind == "date" and statement[: stated.start].lower().endswith("the ") and not stated.date.month
     )
     # Among many figures, one will fit by chance.
+    if stated.kind == "period" and all(rival.text.endswith("ly") for rival, _ in pairing.rivals):
+        return affinity > _CLOSE + 0.15  # "Monthly" as often describes a noun as says how often.
     return (
         affinity > (_CLOSE if len(pairing.rivals) > 3 else _SAME_MATTER)
         and not is_title
