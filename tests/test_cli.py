@@ -78,6 +78,20 @@ def test_the_report_never_overwrites_the_draft(command, write):
     assert draft.read_text() == "The firm has 914 staff."
 
 
+def test_the_report_never_overwrites_a_source_in_a_folder(command, write):
+    source = write("all/facts.md", STAFF)
+    result = command("check", EXAMPLE / "draft.md", "-s", "all", "-o", source)
+    assert (result.status, source.read_text()) == (2, STAFF)
+
+
+def test_a_dotenv_that_is_not_utf_8_survives_the_import_of_crewai(write):
+    write(".env", "# café\r\nFACTCREW_MODEL=local\r\n".encode("utf-16"))
+    result = process(
+        "factcrew", "check", write("d.md", "The firm employs 41 staff."), "-s", write("s.md", STAFF)
+    )
+    assert (result.status, "Traceback" in result.err) == (0, False)
+
+
 def test_a_saved_report_is_no_evidence(command, write):
     arguments = ("check", write("draft.md", "The moon is 12 km away."), "-s", write("all/s.md", STAFF).parent)
     command(*arguments, "-o", "all/report.md")

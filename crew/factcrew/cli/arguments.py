@@ -39,9 +39,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         output = arguments.output
         arguments.format = SUFFIXES.get(output.suffix.lower()) if output and output.suffix else "text"
         if arguments.format not in (CLAIM_FORMATS if arguments.command == "extract" else FORMATS):
-            parser.error(
-                f"{output}: no format of this command has that suffix; use .txt, .md or .json, or add --format"
-            )
+            parser.error(f"{output}: no format of this command has that suffix; name one with --format")
     return arguments
 
 

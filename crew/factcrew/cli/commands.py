@@ -124,7 +124,8 @@ def crewai_run() -> int:
     deliver(render(report, "text", None), None)
     sys.stdout.flush()
     deliver(render(report, arguments.format, arguments.output), arguments.output)
-    return _status(report, strict=False)
+    # CrewAI reports any other status as a crash, and a flagged claim is none.
+    return 2 if _status(report, strict=False) == 2 else 0
 
 
 def options(arguments: Namespace) -> Options:

@@ -64,7 +64,11 @@ def _has_figure(text: str) -> bool:
 
 def settled_by_form(text: str) -> bool | None:
     """A question, a bare order or an avowed opinion never states a fact, and a plain statement with a figure always does."""
-    if re.search(r"\?\W*$", text) or len(pieces(text)) < 2:
+    if (
+        re.search(r"\?\W*$", text)
+        or len(pieces(text)) < 2
+        or re.search(r"\b(?:is|are|were|include|follows?):$", text)
+    ):
         return False
     if _OWN_OPINION.match(text) and not _has_figure(text):
         return False

@@ -81,6 +81,8 @@ def _opening(left: str, joint: re.Match[str], right: str) -> str | None:
     if not own:
         return dated if joint[0] == ", but " and re.match(r"(?:the|its|their) (?:\S+ ){3}", right) else None
     first = right.split()[0].lower()
+    if first in ("whose", "which", "who"):
+        return None
     if first in SUBJECT_PRONOUNS or joint[0][0] == ";":
         return dated
     may_be_list = is_bare or bool(re.search(r", (?!\d{4})", left[main + verb.end :][-30:]))

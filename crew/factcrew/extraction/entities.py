@@ -30,6 +30,7 @@ _PERSON_BEFORE = re.compile(
 _PLACE_BEFORE = re.compile(rf"\b(?:in|at|near|(?:{'|'.join(PLACE_NOUNS)}|throne|siege) of) $")
 _MAKER_BEFORE = re.compile(r"\b(?:comes from|made by|offered by|issued by|sold by) $")
 _MAKER_AFTER = re.compile(r" (?:announced|launched|released|unveiled|sells|makes|employs|was founded)\b")
+_ABSTRACT = wordset("information data part use number case name type time way end rest")
 _MOST = 300
 _IN_PLAY = 6
 
@@ -150,7 +151,12 @@ def _note(entity: Entity, name: Name, text: str) -> None:
         (r"^(?:,| is| was) an? (?:[\w-]+ ){0,2}?([a-z]+)(?:[,.]| of| in| that)", after),
         (r"\b([a-z]+) of $", before),
     ):
-        if (noun := re.search(pattern, side)) and "NOUN" in lemmas(noun[1]) and not noun[1].endswith("s"):
+        if (
+            (noun := re.search(pattern, side))
+            and noun[1] not in _ABSTRACT
+            and "NOUN" in lemmas(noun[1])
+            and not noun[1].endswith("s")
+        ):
             entity.nouns.add(noun[1])
     if words and words[0] in TITLES:
         entity.kinds["person"] += 3

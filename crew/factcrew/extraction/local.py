@@ -16,7 +16,7 @@ from factcrew.inference import Embedder
 from factcrew.language.grammar import finite_verb
 from factcrew.language.names import find_names
 from factcrew.language.rows import row_facts
-from factcrew.language.words import FUNCTION_WORDS, coverage, pieces, wordset
+from factcrew.language.words import FUNCTION_WORDS, coverage, lemmas, pieces, wordset
 from factcrew.schema import Brief
 
 _LOOK_BACK = 12
@@ -156,6 +156,7 @@ def _scope(sentence: Sentence, statement: str) -> str:
             and not _GENERIC_HEADINGS.issuperset(words)
             and not words[0].endswith("ing")
             and "?" not in heading
+            and set(lemmas(words[-1])) != {"VERB"}
         ):
             return heading if coverage(heading, statement) < 1 else ""
     return ""

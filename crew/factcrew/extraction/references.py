@@ -25,7 +25,9 @@ _REFERENCE = re.compile(
     re.I,
 )
 # "It is hard to say" and "it takes a day to" refer to nothing.
-_EMPTY_IT = re.compile(r"(?:['’]s| is| was| seems| takes| took)(?: \w+){1,3} (?:to|that)\b")
+_EMPTY_IT = re.compile(
+    r"(?:['’]s| is| was| seems| takes| took| \w+ be)(?: \w+){1,3} (?:to|that)\b| is(?: also)? \w+(?:ful|ible|ant|ary) for\b"
+)
 _LONGEST_SUBJECT = 8
 
 
@@ -63,6 +65,8 @@ class Resolver:
         if match[0].isupper() or (word == "it" and _EMPTY_IT.match(clause, match.end())):
             return None
         own = subject(clause)
+        if re.search(r"\b(?:if|when|unless) $", clause[: match.start()]) and own and own[0] < match.start():
+            return None
         if own and own[1] <= match.start():
             is_named = find_names(clause[: match.start()])
             # A possessive, or any pronoun after a name, usually points back into its own clause.
@@ -92,7 +96,11 @@ class Resolver:
                 is_whole = len(phrase.split()) <= len(own[0].text.split()) + 2 and not re.search(
                     "['’]s", phrase
                 )
-                is_whole = is_whole and phrase.partition(own[0].text)[0].strip().lower() in ("", "the", "a", "an")
+                is_whole = (
+                    is_whole
+                    and "(" not in phrase
+                    and phrase.partition(own[0].text)[0].strip().lower() in ("", "the", "a", "an")
+                )
                 return phrase if is_whole and own[0].text in phrase else own[0].text
             if leading := [
                 name for name in names if things and self._entities.named(name, text) is things[0]

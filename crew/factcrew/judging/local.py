@@ -111,7 +111,13 @@ def _by_figures(claim: DraftClaim, usable: list[Premise], probe: Probe) -> list[
     days = {reading.date for reading in by_origin.values() if reading.says == "supports"} - {None}
     for premise in candidates if by_origin else ():
         if premise.origin not in by_origin and (
-            reading := read_figures(hypothesis(claim, premise), premise, probe, expected=True, is_same_day=premise.hit.date in days)
+            reading := read_figures(
+                hypothesis(claim, premise),
+                premise,
+                probe,
+                expected=True,
+                is_same_day=premise.hit.date in days,
+            )
         ):
             by_origin[premise.origin] = reading
     readings = _without_stragglers(list(by_origin.values()))
@@ -146,7 +152,8 @@ def _without_stragglers(readings: list[Reading]) -> list[Reading]:
         if reading.hits[0].score > best - _STRAGGLING
         or reading.confidence > (0.96 if reading.says == "supports" else 0.938)
         or reading.says == "supersedes"
-        or (reading.date or "") >= max(other.date or "9999" for other in readings if other.hits[0].score == best)
+        or (reading.date or "")
+        >= max(other.date or "9999" for other in readings if other.hits[0].score == best)
     ]
 
 

@@ -106,4 +106,4 @@ def hypothesis(claim: DraftClaim, premise: Premise) -> str:
     ):
         text = text[start].upper() + text[start + 1 :] if start < len(text) else text
     text = _FILLER.sub("", text) if claim.written else text
-    return f"{claim.scope}: {text}" if claim.scope and coverage(claim.scope, worded) >= 0.5 else text
+    return f"{claim.scope}: {text}" if claim.scope and coverage(claim.scope, premise.text) >= 0.5 else text

@@ -15,7 +15,8 @@ _CORRECTS = re.compile(
     r"\b(?:correct(?:ed|ion)|revis(?:ed|ion)|restated?|supersede[sd]?|replace[sd]|erratum)\b", re.I
 )
 _CHANGES = re.compile(
-    r"\b(?:now|no longer|(?:as of|from|starting) today|effective|(?:rise|fall|drop)s to|(?:raised|lowered|cut) to)\b", re.I
+    r"\b(?:now|no longer|(?:as of|from|starting) today|effective|(?:rise|fall|drop)s to|(?:raised|lowered|cut) to)\b",
+    re.I,
 )
 _YEARS_TO_OUTDATE_A_STUDY = 3
 _CLEARLY_WEAKER = 0.3

@@ -1,6 +1,7 @@
 """Sets aside evidence about something else: a look-alike product or person, or another plan."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from factcrew.handoff import DraftClaim
@@ -45,11 +46,16 @@ def _levels(premise: Premise) -> list[list[Parts]]:
     own = f"{fact.owner or fact.attribute}; {fact.value}" if fact else premise.text
     around = (passage.term(premise.hit.index), *reversed([passage.title, *passage.headings]))
     texts = [own, premise.lead, *around]
+    return [list(dict.fromkeys(map(parts_of, _names(text)))) for text in texts]
+
+
+def _names(text: str) -> Iterator[str]:
     # With "the" in front, a name that is also an ordinary word is seen even where it opens the sentence.
-    return [
-        list(dict.fromkeys(name.parts for name in find_names(text) + find_names(f"the {text}")))
-        for text in texts
-    ]
+    for name in find_names(text) + find_names(f"the {text}"):
+        yield name.text
+        short = name.text.partition(" of ")[0]
+        if " " in short:
+            yield short  # The "Orm Museum of Industry" is also the "Orm Museum".
 
 
 def about_another(claim: DraftClaim, premise: Premise, labelled: set[Parts] | None = None) -> bool:
@@ -78,7 +84,12 @@ def about_another(claim: DraftClaim, premise: Premise, labelled: set[Parts] | No
                 for rival in rivals
                 for other in stated + implied
             ):
-                if name in implied and depth == 0 and not _shares_its_core(name, rivals) and name[-1] not in pieces(claim.wording):
+                if (
+                    name in implied
+                    and depth == 0
+                    and not _shares_its_core(name, rivals)
+                    and name[-1] not in pieces(claim.wording)
+                ):
                     continue
                 if depth or not _is_the_point(claim, name):
                     return True

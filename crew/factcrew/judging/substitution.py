@@ -16,7 +16,7 @@ from factcrew.language.comparison import Agreement, comparable, compare, restyle
 from factcrew.language.figures import Figure, find_figures
 from factcrew.language.grammar import is_past_tense
 from factcrew.language.names import find_names
-from factcrew.language.words import coverage, is_negated, terms
+from factcrew.language.words import coverage, inflect, is_negated, terms
 
 _LIMIT = re.compile(
     r"\b(?:min(?:imum)?|max(?:imum)?|limit|cap|must|shall|may|requir\w+|needs?|threshold|entitled)\b", re.I
@@ -105,7 +105,9 @@ def aligned(statement: str, pairings: list[Pairing], swap: tuple[Pairing, Figure
     return statement
 
 
-def read_figures(statement: str, premise: Premise, probe: Probe, *, expected: bool = False, is_same_day: bool = False) -> Reading | None:
+def read_figures(
+    statement: str, premise: Premise, probe: Probe, *, expected: bool = False, is_same_day: bool = False
+) -> Reading | None:
     """What the premise says of the claim's figures, or None if it does not speak of them.
 
     With `expected`, another source has spoken of this very figure, so less is needed to believe that this one does.
@@ -152,7 +154,12 @@ def read_figures(statement: str, premise: Premise, probe: Probe, *, expected: bo
         is_close = affinity > _CLOSE - 0.15 * expected and premise.hit.score > (0.6 if expected else 0.95)
         if required and is_close and swapped.contradicts < 0.1 and entailment().contradicts > 0.9:
             return differing(statement, premise, 0.2, pairing, rival, agreement)
-        is_twin = is_same_day and len(tried) == 1 and affinity > 0.3 and 0.25 < rival.value / (pairing.stated.value or 1) < 4
+        is_twin = (
+            is_same_day
+            and len(tried) == 1
+            and affinity > 0.3
+            and 0.25 < rival.value / (pairing.stated.value or 1) < 4
+        )
         if required and is_twin and rival.unit == pairing.stated.unit and swapped.contradicts < 0.1:
             return differing(statement, premise, 0.0, pairing, rival, agreement)
     if stated.entails >= _ENTAILED:
@@ -291,6 +298,9 @@ def differing(
     )
     if stated.kind == "share" and not statement[stated.end :].startswith(" of"):
         edit = edit._replace(new=f"{rival.text} of")
+    noun = re.match(r" ([a-z]+)\b(?! [a-z]+s\b)", statement[stated.end :])
+    if stated.kind == "count" and stated.noun and noun and (stated.value == 1) != (rival.value == 1):
+        edit = Edit(edit.old + noun[0], f"{edit.new} {inflect(noun[1], plural=rival.value != 1)}")
     reason = f"gives {rival.text}, not {statement[stated.opening : stated.end]}"
     return Reading(
         "overstates" if is_near else "contradicts", 0.7 + 0.25 * score, (premise.hit,), reason, edit

@@ -12,7 +12,7 @@ from factcrew.judging.substitution import aligned, pair_figures
 from factcrew.language.comparison import restyle
 from factcrew.language.figures import find_figures
 from factcrew.language.names import find_names, parts_of, same_name
-from factcrew.language.words import coverage, is_negated, terms
+from factcrew.language.words import coverage, is_negated, pieces, terms
 
 _SENTENCES = 3
 _WORDS = 90
@@ -76,6 +76,9 @@ def read_wording(
 ) -> Reading | odds.Odds:
     """A reading, or the odds that fell short of one. `premises` share an origin and come best first."""
     statement = hypothesis(claim, premises[0])
+    for premise in premises:
+        if pieces(premise.text) == pieces(claim.sentence or claim.wording):
+            return Reading("supports", 0.97, (premise.hit,), "has this very sentence")
     used = chosen(statement, premises)
     found = signals(claim, used, probe)
     chances = odds.estimate(found)

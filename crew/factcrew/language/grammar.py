@@ -23,7 +23,11 @@ _CONTRACTED = re.compile(r"(?:it|he|she|that|there|we|you|they|i)['’](?:s|re|v
 _ADVERBS = wordset(
     "alone itself also still now then never not only just first later already often always once please simply"
 )
-_OPENERS = PREPOSITIONS | CONJUNCTIONS | wordset("however today meanwhile still later then last once")
+_OPENERS = (
+    PREPOSITIONS
+    | CONJUNCTIONS
+    | wordset("second third fourth finally however today meanwhile still later then last once")
+)
 
 
 class Verb(NamedTuple):
@@ -106,6 +110,8 @@ def main_clause_start(clause: str) -> int:
     """Where the clause proper begins, after an opening such as "In 2020," or "If you ask,"."""
     first = _TOKEN.search(clause)
     if not first or not (first[0].lower() in _OPENERS or _is_adverb(first[0].lower())):
+        return 0
+    if first[0].lower() in ("second", "third", "fourth") and clause[first.end() : first.end() + 1] != ",":
         return 0
     comma = re.search(r"(?<!\d), |, (?!\d{4})", clause)
     verb = finite_verb(clause)

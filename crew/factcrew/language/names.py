@@ -26,7 +26,7 @@ _CALENDAR = wordset(
     "august september october november december"
 )
 _TOKEN = re.compile(r"`[^`]+`|[^\W_]+(?:(?:[-&.]|['’](?!s\b))[^\W_]+)*\+?")
-_LINK = re.compile(r" (?:(?:of|of the|de|van|von|der|du|da|la|&) )?")
+_LINK = re.compile(r"(?:(?<=\b[A-Z])\.|(?<=\bDr)\.)? (?:(?:of|of the|de|van|von|der|du|da|la|&) )?")
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,10 @@ class Name:
 
 def parts_of(name: str) -> tuple[str, ...]:
     """A name's words without titles and small words."""
-    words = pieces(name.replace("+", " plus"))
+    words = pieces(re.sub(r"(?<=\b[A-Z])\.(?=[A-Z]\b)", "", name).replace("+", " plus"))
     kept = [word for word in words if word not in TITLES and (len(word) == 1 or word not in FUNCTION_WORDS)]
+    if len(kept) == 3 and len(kept[1]) == 1 and f" {kept[1].upper()}. " in name:
+        del kept[1]  # A middle initial comes and goes.
     return tuple(kept or words)
 
 

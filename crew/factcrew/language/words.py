@@ -104,3 +104,18 @@ def is_plural(word: str) -> bool:
     if word.endswith("s") and (not forms or "NOUN" in forms):
         return not word.endswith(("ss", "is", "us")) and word not in FUNCTION_WORDS
     return word == "people" or any(form != word for form in forms.get("NOUN", ()))
+
+
+def inflect(noun: str, *, plural: bool) -> str:
+    forms = lemmas(noun)
+    if set(forms) - {"NOUN", "VERB"}:
+        return noun
+    with _looking_up:
+        import lemminflect
+
+        return str(
+            next(
+                iter(lemminflect.getInflection(forms.get("NOUN", (noun,))[0], "NNS" if plural else "NN")),
+                noun,
+            )
+        )
