@@ -157,3 +157,23 @@ def test_the_parsers_keep_their_places_on_any_text(text):
 
 def test_a_figure_with_a_comma_is_a_number(check):
     assert check("The default `timeout_ms` of `Pump` is 30,000.\n", LIBRARY).outcome == "pass"
+
+
+def test_code_settles_a_claim_with_a_chat_judge_too(check, model):
+    document = check("The default `page_size` of `Pump` is 50.", LIBRARY)
+    assert [finding.suggested_text for finding in flagged(document)] == [
+        "The default `page_size` of `Pump` is 100."
+    ]
+    assert not model.asked("verdict")
+
+
+def test_rst_examples_and_claim_lists_are_checked_against_code(command, write):
+    for name, text in LIBRARY.items():
+        write(f"src/{name}", text)
+    example = write(
+        "a.rst", "Use\n===\n\n.. code-block:: python\n\n   from pump import Pump\n   Pump(page_sise=3)\n"
+    )
+    findings = command("check", example, "-s", "src", "-f", "json").findings
+    assert [finding["suggested_text"] for finding in findings if finding["suggested_text"]] == ["page_size=3"]
+    claims = write("claims.txt", "The default `page_size` of `Pump` is 50.")
+    assert command("verify", claims, "-s", "src", "-f", "json").findings[0]["verdict"] == "contradicted"
