@@ -21,7 +21,7 @@ TO_TRY_A_FIX = 0.15
 _SHORT, _LONG = 5, 8  # content words
 LEAST_ENTAILMENT = (-0.5, -4.5)
 LEAST_CONTRADICTION = (0.0, -4.0)
-LEAST_AFFINITY = (0.38, -0.2)
+LEAST_AFFINITY = (0.4, -0.2)
 
 
 class Signals(NamedTuple):
