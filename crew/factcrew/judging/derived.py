@@ -244,8 +244,10 @@ def _share(statement: str, stated: Figure, series: list[Amount]) -> Reading | No
             return None
         totals = [value for value, amount in zip(values, series, strict=True) if _TOTAL.search(amount.label)]
         part, whole, used = values[0], totals[0] if totals else sum(values), series[:1]
-    elif len(series) == 2 and _PART.search(" ".join(amount.label for amount in series)):
-        part, whole, used = min(values), max(values), series
+    elif (len(series) == 2 or (stated.kind == "share" and sum(values) == 2 * max(values))) and _PART.search(
+        " ".join(amount.label for amount in series)
+    ):
+        part, whole, used = sorted(values)[-2], max(values), series
     else:
         return None
     if whole <= 0:

@@ -97,7 +97,11 @@ def _by_figures(claim: DraftClaim, usable: list[Premise], probe: Probe) -> list[
     candidates = [
         premise
         for premise in usable
-        if (premise.exact or premise.hit.score > usable[0].hit.score - _FAR_BEHIND)
+        if (
+            premise.exact
+            or premise.hit.score > usable[0].hit.score - _FAR_BEHIND
+            or _may_update(premise, usable[0])
+        )
         and not lacks_its_names(claim, premise)
     ]
     for premise in candidates:
@@ -141,6 +145,11 @@ def _by_figures(claim: DraftClaim, usable: list[Premise], probe: Probe) -> list[
         ]
         readings += _by_wording(claim, newer[:1], probe)[0]
     return readings
+
+
+def _may_update(premise: Premise, best: Premise) -> bool:
+    """An amendment is often worded far less like the claim than the rule that it changes."""
+    return (premise.hit.date or "") > (best.hit.date or "9999") and premise.hit.similarity > 0.5
 
 
 def _without_stragglers(readings: list[Reading]) -> list[Reading]:

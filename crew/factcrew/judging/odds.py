@@ -67,7 +67,7 @@ def estimate(signals: Signals) -> Odds:
 
 
 def may_support(signals: Signals) -> bool:
-    if signals.figure_differs:
+    if signals.figure_differs or signals.contradicts > max(0, signals.entails):
         return False
     return signals.entails > (0 if signals.figure_missing else _least(signals, LEAST_ENTAILMENT))
 

@@ -19,6 +19,9 @@ _POINTS_BACK = re.compile(
 _FILLER = re.compile(r" (?:also|currently|as well|too|today|actually|simply|itself)(?=\W)")
 _ASIDES = (
     "as for",
+    "on top of",
+    "in addition",
+    "besides",
     "according to",
     "of course",
     "however",

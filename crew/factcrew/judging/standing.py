@@ -77,7 +77,7 @@ def _among_equals(claim: DraftClaim, readings: list[Reading]) -> Ruling:
             sorted(agreeing, key=lambda one: -one.confidence)[:3],
             f"{_said(agreeing[0])}.",
         )
-    if pro and supersedes(claim.wording, pro, con):
+    if pro and supersedes(claim.wording, pro, con) and pro.confidence > con.confidence - 0.15:
         ruling = _ruling(claim, "supported", [pro], f"{_said(pro)}; the older {_name(con)} differs.")
         ruling.evidence += [evidence.model_copy(update={"stance": "context"}) for evidence in con.evidence()]
         return ruling

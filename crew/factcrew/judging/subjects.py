@@ -19,11 +19,31 @@ def on_subject(claim: DraftClaim, premises: list[Premise]) -> list[Premise]:
         name for premise in premises for level in _levels(premise)[not premise.fact :] for name in level
     }
     kept = [_own_part(claim, premise) for premise in premises if not about_another(claim, premise, labelled)]
+    # Where a source has a section on the subject, its sections on other named things are not about it.
+    own = [parts_of(name) for name in (*claim.subjects, *(name.text for name in find_names(claim.claim)))]
+    sections = {premise: _section(premise) for premise in kept}
+    covered = {premise.hit.passage.source for premise, name in sections.items() if name in own}
+    kept = [
+        premise
+        for premise, name in sections.items()
+        if premise.hit.passage.source not in covered
+        or not name
+        or any(same_name(name, one) for one in own)
+        or coverage(claim.subjects[0] if claim.subjects else claim.entity, premise.text) == 1
+    ]
     if claim.scope:
         # "Student plan" must not be judged by a passage on the "Standard plan" if one on it exists.
         shares = {premise: coverage(claim.scope, _with_header(premise)) for premise in kept}
         kept = [premise for premise in kept if max(shares.values()) < 1 or shares[premise] in (0, 1)]
     return kept
+
+
+def _section(premise: Premise) -> Parts:
+    """The name that the premise's heading consists of, if it is one."""
+    passage = premise.hit.passage
+    heading = passage.headings[-1] if passage.headings and not passage.record else ""
+    is_name = heading != passage.title and any(name.text == heading for name in find_names(heading))
+    return parts_of(heading) if is_name else ()
 
 
 def _own_part(claim: DraftClaim, premise: Premise) -> Premise:

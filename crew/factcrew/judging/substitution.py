@@ -201,8 +201,12 @@ def _may_differ(statement: str, pairing: Pairing, affinity: float) -> bool:
     # Among many figures, one will fit by chance.
     if stated.kind == "period" and all(rival.text.endswith("ly") for rival, _ in pairing.rivals):
         return affinity > _CLOSE + 0.15  # "Monthly" as often describes a noun as says how often.
+    values = [value_as(rival, stated) for rival, _ in pairing.rivals if stated.kind not in ("date", "label")]
+    is_far = (
+        bool(values) and stated.value > 0 and all(not 1 / 50 < value / stated.value < 50 for value in values)
+    )
     return (
-        affinity > (_CLOSE if len(pairing.rivals) > 3 else _SAME_MATTER)
+        affinity > (_CLOSE if len(pairing.rivals) > 3 or is_far else _SAME_MATTER)
         and not is_title
         and not _counts_another_thing(pairing)
     )

@@ -102,7 +102,9 @@ def _approximately(stated: Figure, value: float) -> Agreement:
     gap = abs(value / stated.value - 1)
     digits = f"{abs(stated.value):.6e}".partition("e")
     last_place = 10.0 ** (int(digits[2]) - len(digits[0].rstrip("0")) + 2)
-    is_rounding = abs(value - stated.value) <= last_place / 2 and gap <= _ABOUT_A_ROUND_NUMBER
+    is_rounding = abs(value - stated.value) <= last_place / 2 and gap <= (
+        0.1 if stated.kind == "ratio" else _ABOUT_A_ROUND_NUMBER
+    )
     if gap <= _ABOUT or is_rounding:
         return "same"
     # "Almost half" is a looser thing to say than "almost 50%".

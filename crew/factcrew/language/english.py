@@ -16,7 +16,9 @@ def foreign_language(text: str) -> str | None:
     words = [word for word in pieces(text) if word.isalpha()]
     # English prose shows itself by its small words, which spares nearly every run the cost of the model.
     telling = sum((word in FUNCTION_WORDS and len(word) > 2) or word in ("of", "to", "it") for word in words)
-    if sum(map(str.isalpha, text)) < (_FEWEST_LETTERS if text.isascii() else 12) or telling > 0.12 * len(words):
+    if sum(map(str.isalpha, text)) < (_FEWEST_LETTERS if text.isascii() else 12) or telling > 0.12 * len(
+        words
+    ):
         return None
     code, chance = _identifier().classify(text)
     return str(code) if code not in ("en", "la") and chance >= _SURE else None

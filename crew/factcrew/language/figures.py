@@ -115,6 +115,7 @@ _SPAN_OF_TIME = re.compile(
 _YEAR_CUE = re.compile(r"\b(?:in|since|until|by|during|year|before|after) $", re.I)
 _WORD_BEFORE = re.compile(r"([A-Za-z][\w-]*)\.? $")
 _WORD_AFTER = re.compile(r"[ -]([A-Za-z]+)")
+_VERB_AFTER = re.compile(r" (?:is|was|has|had|does|can|will)\b")
 _LABELLED = (
     "version",
     "firmware",
@@ -249,7 +250,12 @@ def _bare_number(figure: Figure, match: re.Match[str], before: str, text: str) -
         and not match["scale"]
         and "," not in figure.text
     ):
-        opens = word.start() == 0 and is_common(word[1]) and "." not in figure.text
+        opens = (
+            word.start() == 0
+            and is_common(word[1])
+            and "." not in figure.text
+            and not _VERB_AFTER.match(text, figure.end)
+        )
         is_name = word[1][0].isupper() and not opens and "." not in word[0]
         is_name = is_name and word[1].lower() not in FUNCTION_WORDS and not noun.endswith("s")
         if is_name or word[1].lower() in _LABELLED:

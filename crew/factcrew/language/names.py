@@ -64,7 +64,11 @@ def find_names(text: str) -> tuple[Name, ...]:
         is_small = word.lower() in FUNCTION_WORDS and not (word.isupper() and (follows or len(word) > 1))
         if token.start() in inside or word.lower() in _CALENDAR or is_small:
             continue
-        if follows and (is_capital or token.start() in labels) and runs[-1][-1][0][0] != "`":
+        if (
+            follows
+            and (is_capital or token.start() in labels or re.fullmatch(r"\d+[A-Z]+", word))
+            and runs[-1][-1][0][0] != "`"
+        ):
             runs[-1].append(token)
         elif is_capital or word[0] == "`":
             runs.append([token])
