@@ -41,6 +41,8 @@ def run_crew() -> NoReturn:
 def _exit_after(argv: Sequence[str] | None) -> NoReturn:
     # CrewAI's import makes millions of lasting objects, and collecting among them costs a second.
     gc.set_threshold(200_000, 20, 100)
+    # The models run beside that import, and would wait 5 ms for the interpreter after every call.
+    sys.setswitchinterval(0.0003)
     status = run(argv)
     sys.stderr.flush()
     # Tearing down CrewAI and the models takes another second, and a download would hold up Ctrl-C.

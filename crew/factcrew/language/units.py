@@ -8,6 +8,8 @@ import threading
 from functools import cache
 from typing import Any, NamedTuple
 
+import platformdirs
+
 
 class Unit(NamedTuple):
     kind: str
@@ -104,6 +106,9 @@ def convert(value: float, unit: str, into: str) -> float:
 def _registry() -> Any:
     import pint
 
-    registry: Any = pint.UnitRegistry()
+    try:
+        registry: Any = pint.UnitRegistry(cache_folder=platformdirs.user_cache_path("factcrew") / "units")
+    except Exception:  # The cache saves parsing Pint's definitions, and may be unwritable or half written.
+        registry = pint.UnitRegistry()
     registry.define("decennium = 10 * year")  # Pint's own "decade" is a ratio of frequencies.
     return registry
