@@ -49,3 +49,25 @@ def test_a_value_is_judged_by_all_that_its_table_says_of_it(check, source, claim
     (finding,) = check(claim, {"table.md" if "|" in source else "table.csv": source}).findings
     assert finding.verdict == verdict
     assert fix in finding.suggested_text if fix else finding.suggested_text is None
+
+
+def test_rows_are_not_added_up_because_their_names_share_a_word_with_the_draft(check):
+    pumps = "model,tank\nTorrent 1,20 litres\nTorrent 2,30 litres\nTorrent Max,90 litres\n"
+    draft = "# The Torrent 2\n\n| Part | Size |\n|---|---|\n| Tank | 50 litres |\n"
+    (finding,) = check(draft, {"pumps.csv": pumps}).findings
+    assert finding.verdict != "supported"
+
+
+def test_two_phrases_each_find_their_own_cell_of_a_wide_row(check):
+    crops = "apples,barley,beans,cabbages,carrots,leeks,oats,onions,pears,plums,potatoes,rye,turnips,wheat"
+    acres = (
+        f"farm,{crops.replace(',', ' (acres),')} (acres)\nHolloway,{','.join(map(str, range(211, 225)))}\n"
+    )
+    draft = "Holloway farm has 212 acres of barley, and it grows wheat on 224 acres."
+    assert [one.verdict for one in check(draft, {"farms.csv": acres}).findings] == ["supported", "supported"]
+
+
+def test_a_date_in_digits_is_neither_passed_nor_fixed_where_day_and_month_may_be_swapped(check):
+    (finding,) = check("The mill reopened on 04/07/2031.", "The mill reopened on 07/04/2031.").findings
+    assert finding.verdict != "supported"
+    assert finding.suggested_text is None

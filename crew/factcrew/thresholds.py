@@ -22,6 +22,7 @@ SOURCE_BEHIND = 3.0, 7.0  # nor is another source; the second is for a newer one
 
 # Which figures are worked out for it, or put in the author's style.
 NARROW_ROW = 3  # cells; in a wider row a sum is shown only if the draft names its column
+WIDE_ROW = 6  # cells; from this width the same holds for a change between two years' rows
 TELLING_DIGITS = 3  # a result with so many is no coincidence, so it is shown though its cells are not named
 SPELLED_OUT = 12  # a count up to this is read as well in words as in digits, and stays as it is
 CLOSE = 2.0  # times; a figure further than this from "over 40" is not said to be over 40

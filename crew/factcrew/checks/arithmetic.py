@@ -10,7 +10,7 @@ from factcrew.language.comparison import comparable, compare, value_as, write_nu
 from factcrew.language.figures import NAMING, Figure, find_figures
 from factcrew.language.units import CURRENCIES
 from factcrew.language.words import terms
-from factcrew.thresholds import LONGEST_SERIES, NARROW_ROW, TELLING_DIGITS
+from factcrew.thresholds import LONGEST_SERIES, NARROW_ROW, TELLING_DIGITS, WIDE_ROW
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def work_out(statement: str, excerpts: Sequence[Excerpt]) -> list[Result]:
             is_column = old.excerpt != new.excerpt
             if (
                 not is_column
-                or len(excerpts[new.excerpt].cells) < LONGEST_SERIES
+                or len(excerpts[new.excerpt].cells) < WIDE_ROW
                 or said.intersection(terms(new.header))
             ):
                 text = _change(old.figure, new.figure, wanted, directed=True)
@@ -64,7 +64,8 @@ def work_out(statement: str, excerpts: Sequence[Excerpt]) -> list[Result]:
                 results += _result(text and f"{which}{text} from {old.year}", (old, new))
         for text, used in _sums(series, wanted):
             # A round figure comes out by chance, unless the statement names the cells.
-            is_named = all(not one.name or said.intersection(terms(one.name)) for one in used)
+            names = [set(terms(one.name)) for one in used]
+            is_named = all(not name or said & (name - set.intersection(*names) or name) for name in names)
             is_named &= len(excerpts[used[0].excerpt].cells) <= NARROW_ROW or bool(
                 said.intersection(terms(used[0].header))
             )

@@ -127,8 +127,6 @@ def _likest(statement: Statement, premise: Premise, opinion: Opinion) -> list[in
 def _with_figures(statement: Statement, premise: Premise, quoted: list[int]) -> list[int]:
     """With a line for each of the phrase's figures that those lines lack."""
     for figure in find_figures(statement.phrase):
-        places = (
-            premise.lines_at(one.start, one.end) for one in find_figures(premise.text) if is_same(figure, one)
-        )
+        places = (premise.lines_at(one.start, one.end) for one in premise.figures if is_same(figure, one))
         quoted = quoted + min(filter(None, places), key=lambda at: not set(at) <= set(quoted), default=[])
     return quoted

@@ -1,6 +1,5 @@
 """Picks what the judge's model reads of each source, from the ranked sentences and rows."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
@@ -68,9 +67,7 @@ def _within_room(lines: list[Line], room: int) -> list[Line]:
     """The best line, the sentence that leads up to it, and then others; in the order of their source."""
     best, kept = lines[0], dict[object, Line]()
     if best.index and not best.excerpt.opens_block:
-        before = replace(
-            best, index=best.index - 1, excerpt=best.passage.excerpts[best.index - 1], score=-math.inf
-        )
+        before = replace(best, index=best.index - 1, excerpt=best.passage.excerpts[best.index - 1])
         lines = [*lines[:2], before, *lines[2:]]
     for line in lines:
         more = kept | {line.key: _merged(kept.get(line.key, line), line)}
@@ -82,7 +79,8 @@ def _within_room(lines: list[Line], room: int) -> list[Line]:
 
 def _merged(line: Line, other: Line) -> Line:
     """Two phrases may each want other cells of one wide row."""
+    if not (more := [cell for cell in other.excerpt.cells if cell not in line.excerpt.cells]):
+        return line
     headers = [header for header, _ in with_units(line.passage.excerpts[line.index]).cells]
-    more = [cell for cell in other.excerpt.cells if cell not in line.excerpt.cells]
     cells = tuple(sorted([*line.excerpt.cells, *more], key=lambda cell: headers.index(cell[0])))
-    return replace(line, excerpt=line.excerpt.model_copy(update={"cells": cells})) if more else line
+    return replace(line, excerpt=line.excerpt.model_copy(update={"cells": cells}))
