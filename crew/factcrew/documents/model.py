@@ -27,7 +27,7 @@ class Cell:
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """An http(s) address that the stretch `start:end` of a block's `text` cites."""
+    """What the stretch `start:end` of a block's `text` cites."""
 
     url: str
     start: int
@@ -51,9 +51,10 @@ class Block:
     note: str = ""  # what the table says of all its values, such as "(in millions, except per share amounts)"
     section: str = ""  # the section row that this row stands under
     depth: int = 0  # how many list items enclose this one
-    label: str = ""  # the number or letter of an item in an ordered list, as a reader would cite it: "3", "b"
+    label: str = ""  # the number or letter of an item in an ordered list, or a note's mark: "3", "b"
     is_footnote: bool = False
-    links: tuple[Link, ...] = ()
+    links: tuple[Link, ...] = ()  # http(s) addresses, those in the notes that it cites too
+    references: tuple[Link, ...] = ()  # "#" and the `label` of a note, or any other target as written
     record: str | None = None  # JSON Lines: the record's id; its title is `headings[0]`
     origin: Origin = field(default=Origin(), repr=False)
     pages: tuple[tuple[int, int], ...] = ()  # PDF: (offset in `text`, page) wherever a page begins
@@ -76,6 +77,7 @@ class Document:
     warnings: list[str] = field(default_factory=list)
     unread_pages: list[int] = field(default_factory=list)  # PDF: scanned or damaged pages that gave no text
     page_labels: dict[int, str] = field(default_factory=dict)  # PDF: the number printed on each page
+    left_out: list[tuple[Span, str]] = field(default_factory=list)  # visible text in no block, and why
 
     def span(self, block: Block, start: int, end: int) -> Span:
         """Where `block.text[start:end]` stands in the file. In JSON Lines that is the record's line."""
