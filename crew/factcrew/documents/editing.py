@@ -7,8 +7,11 @@ import re
 from collections.abc import Iterable
 
 from factcrew.documents.decoding import decode, encoding_of
+from factcrew.documents.visibility import changes_only_visible_words, visible_places
 from factcrew.errors import InputError
 from factcrew.schema import Span
+
+__all__ = ["EDITABLE_FORMATS", "apply_edits", "changes_only_visible_words", "visible_places"]
 
 EDITABLE_FORMATS = ("markdown", "text", "html", "rst")
 
@@ -19,6 +22,7 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
     codecs.BOM_UTF8: "utf-8",
 }
+_OPENER = re.compile(r"</?[A-Za-z][^<>]*>|(?<!\\)\[")
 _PIECE = re.compile(r"</?[A-Za-z][^<>]*>|&#?\w+;|\w+|.", re.S)
 
 
@@ -55,6 +59,11 @@ def apply_edits(data: bytes, name: str, format: str, edits: Iterable[tuple[Span,
 
 def _as_text(old: str, new: str, format: str) -> str:
     """What a fix adds came from a source or a model, so it must not become markup."""
+    olds, news = _OPENER.split(old), _OPENER.split(new)
+    # Words may move past a tag, which a comparison of the whole would then take for a new one.
+    if len(olds) > 1 and _OPENER.findall(old) == _OPENER.findall(new) and "`" not in old:
+        pairs = zip(olds, news, [*_OPENER.findall(old), ""], strict=True)
+        return "".join(_as_text(was, now, format) + markup for was, now, markup in pairs)
     before, after = _PIECE.findall(old), _PIECE.findall(new)
     parts = []
     for kind, _, _, start, end in difflib.SequenceMatcher(None, before, after, autojunk=False).get_opcodes():

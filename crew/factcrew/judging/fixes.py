@@ -2,6 +2,7 @@
 
 import re
 
+from factcrew.documents.visibility import MARKUP_FORMATS, visible_places
 from factcrew.handoff import DraftClaim
 from factcrew.schema import Ruling, Span
 
@@ -90,7 +91,7 @@ def suggested_text(claim: DraftClaim, before: str, old: str, new: str) -> str | 
     """
     text, words = own_words(claim), r"\s+".join(map(re.escape, old.split()))
     pattern = re.compile(rf"(?<![\w.,]){words}(?!\w|[.,]\d)")
-    matches, earlier = list(pattern.finditer(text)), len(pattern.findall(before))
+    matches, earlier = _visible(pattern, text), len(pattern.findall(before))
     stated = len(pattern.findall(claim.claim))
     # A cell's claim ends with its value, after a row and a column that its span need not have.
     is_value = (
@@ -115,10 +116,20 @@ def suggested_text(claim: DraftClaim, before: str, old: str, new: str) -> str | 
     return head + new + text[match.end() :]
 
 
+def _visible(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
+    """The matches among the words. A claim does not know its draft's format, so each format may object."""
+    readings = [visible_places(format, text) for format in MARKUP_FORMATS]
+    return [
+        match
+        for match in pattern.finditer(text)
+        if all(any(places[match.start() : match.end()]) for places in readings)
+    ]
+
+
 def _in_bare_cell(text: str, *sides: str) -> str | None:
     """A cell may hold the number alone, with the unit in its header."""
     old, new = (re.fullmatch(r"(\D*)(\d[\d,.]*)(.*)", side) for side in sides)
     if not old or not new or old.group(1, 3) != new.group(1, 3):
         return None
-    matches = list(re.finditer(rf"(?<![\w.,]){re.escape(old[2])}(?!\d|[.,]\d)", text))
+    matches = _visible(re.compile(rf"(?<![\w.,]){re.escape(old[2])}(?!\d|[.,]\d)"), text)
     return text[: matches[0].start()] + new[2] + text[matches[0].end() :] if len(matches) == 1 else None

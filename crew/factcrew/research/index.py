@@ -19,7 +19,9 @@ from factcrew.language.words import terms
 from factcrew.research.scope import file_marks, release_marks
 
 SCHEMA = """
-    CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, version TEXT, words INTEGER, warnings TEXT);
+    CREATE TABLE IF NOT EXISTS files (
+        name TEXT PRIMARY KEY, version TEXT, words INTEGER, warnings TEXT, unread INTEGER
+    );
     CREATE TABLE IF NOT EXISTS passages (
         id INTEGER PRIMARY KEY, file TEXT, position INTEGER, size INTEGER, gist TEXT, json TEXT
     );

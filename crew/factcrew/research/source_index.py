@@ -23,6 +23,7 @@ class SourceIndex(Index):
     """The index of one set of source paths. Opening it reads again the files that have changed.
 
     A run that is stopped meanwhile checks nothing more, and the next one reads the files that are left.
+    `unread` names the sources that could not be read, wholly or in part.
     """
 
     def __init__(
@@ -36,8 +37,10 @@ class SourceIndex(Index):
         warn, self._proceed = runtime.warn, runtime.proceed
         urls = [source for source in sources if is_url(source)]
         paths = [Path(source).expanduser() for source in sources if not is_url(source)]
+        self.unread: list[str] = []
         readers = {
-            str(file): (_version(file), partial(read_document, file)) for file in source_files(paths, warn)
+            str(file): (_version(file), partial(read_document, file))
+            for file in source_files(paths, warn, self.unread.append)
         }
         for url in urls:
             try:
@@ -47,6 +50,7 @@ class SourceIndex(Index):
                 )
             except FactcrewError as error:
                 warn(f"source not read: {error}")
+                self.unread.append(url)
         name = cache.digest(SCHEMA, urls, [(path, path.resolve()) for path in paths])[:24]
         super().__init__(cache.home() / "cache" / f"index-{name}.sqlite" if keep and sources else None, warn)
         self.has_sources = bool(sources)
@@ -77,7 +81,9 @@ class SourceIndex(Index):
         self._tell(warn)
 
     def _tell(self, warn: Callable[[str], None]) -> None:
-        for (warnings,) in self._database.execute("SELECT warnings FROM files ORDER BY name").fetchall():
+        for name, warnings, is_unread in self._rows("SELECT name, warnings, unread FROM files ORDER BY name"):
+            if is_unread and name not in self.unread:
+                self.unread.append(name)
             for warning in json.loads(warnings):
                 warn(warning)
 
@@ -100,20 +106,25 @@ class SourceIndex(Index):
 
     def _store(self, name: str, version: str, read: Callable[[], Document]) -> None:
         passages: Iterable[Passage] = ()
+        is_unread = True
         self._proceed()
         try:
             document = read()
             if REPORT_MARK in document.text[:60]:
+                is_unread = False
                 raise InputError(f"{name}: it is a factcrew report, which repeats the draft's claims")
             passages, warnings = passages_of(document), document.warnings
             words = sum(len(text.split()) for text in body(document))
+            is_unread = _has_gaps(document)
         except InputError as error:
+            is_unread = is_unread and "the document is empty" not in str(error)
             words, warnings = None, [f"source not read: {error}"]
         with self._transaction():
             self._remove(name)
             self.add(name, passages, self._proceed)
             self._database.execute(
-                "INSERT INTO files VALUES (?, ?, ?, ?)", (name, version, words, json.dumps(warnings))
+                "INSERT INTO files VALUES (?, ?, ?, ?, ?)",
+                (name, version, words, json.dumps(warnings), is_unread),
             )
 
     def _remove(self, name: str) -> None:
@@ -128,6 +139,12 @@ class SourceIndex(Index):
         with self._lock, self._database:
             self._database.execute("BEGIN IMMEDIATE")
             yield
+
+
+def _has_gaps(document: Document) -> bool:
+    """The readers of these formats warn only of what they had to skip."""
+    skips = document.format in ("jsonl", "python", "pyproject") and document.warnings
+    return bool(document.unread_pages or skips)
 
 
 def _version(file: Path) -> str:

@@ -16,13 +16,15 @@ def is_url(source: str) -> bool:
     return source.lower().startswith(("http://", "https://"))
 
 
-def source_files(paths: Sequence[Path], warn: Callable[[str], None]) -> list[Path]:
-    """Each file once, under the first path that leads to it."""
+def source_files(
+    paths: Sequence[Path], warn: Callable[[str], None], on_unread: Callable[[str], None] = lambda _: None
+) -> list[Path]:
+    """Each file once, under the first path that leads to it. `on_unread` gets the folders that cannot be listed."""
     files: dict[Path, Path] = {}
     for path in paths:
         if not path.exists():
             raise InputError(f"{path}: no such source file or folder; check the path")
-        found = list(walk(path, warn)) if path.is_dir() else [path]
+        found = list(walk(path, warn, on_unread)) if path.is_dir() else [path]
         unknown = [file for file in found if file != path and not format_of(file)]
         if unknown:
             names = ", ".join(file.name for file in unknown[:_NAMED]) + (
@@ -66,12 +68,15 @@ def _is_left_out(path: Path) -> bool:
     )
 
 
-def walk(folder: Path, warn: Callable[[str], None]) -> Iterator[Path]:
+def walk(
+    folder: Path, warn: Callable[[str], None], on_unread: Callable[[str], None] = lambda _: None
+) -> Iterator[Path]:
     """The files below a folder, without hidden ones, lock files, compiled code and virtual environments."""
     seen = {folder.resolve()}
 
     def unreadable(error: OSError) -> None:
         warn(f"{error.filename}: cannot read this folder ({error.strerror})")
+        on_unread(str(error.filename))
 
     for parent, folders, names in os.walk(folder, onerror=unreadable, followlinks=True):
         visible = (name for name in sorted(folders) if not _is_left_out(Path(parent, name)))
