@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from factcrew.documents import decode
 from factcrew.errors import InputError
+from factcrew.saving import save
 from factcrew.schema import FLAGGED, DocumentReport, Finding, Report, Verdict
 
 _WORD = re.compile(r"\w+(?:[.,]\d+)*|[-−%$€£¥₹]")
@@ -94,12 +95,12 @@ class Baseline:
         ]
         self._entries = sorted(kept + new, key=lambda entry: entry.path)
         try:
-            self.path.write_text(
-                _File(version=1, accepted=self._entries).model_dump_json(indent=2) + "\n", encoding="utf-8"
+            save(
+                self.path, f"{_File(version=1, accepted=self._entries).model_dump_json(indent=2)}\n".encode()
             )
         except OSError as error:
             raise InputError(
-                f"{self.path}: cannot write the baseline ({error.strerror}); name a writable file"
+                f"{self.path}: cannot write the baseline ({error.strerror}); free some space or name a writable file"
             ) from None
         return len(self._entries)
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
-from factcrew.errors import FactcrewError
+from factcrew.errors import FactcrewError, encodable
 from factcrew.schema import Event, Usage
 
 Item = TypeVar("Item")
@@ -36,7 +36,7 @@ def redact(text: str) -> str:
 def cause(error: BaseException) -> str:
     """Why a claim is unchecked, in words for the report."""
     if isinstance(error, FactcrewError):
-        return str(error)
+        return encodable(str(error))
     logging.getLogger("factcrew").debug("unexpected failure", exc_info=error)
     return redact(f"an unexpected {type(error).__name__} in factcrew ({error}); please report it")
 
@@ -77,6 +77,7 @@ class Runtime:
 
     def warn(self, message: str) -> None:
         """A warning for every document of the run, given once."""
+        message = encodable(message)
         with self._emitting:
             if message not in self.warnings:
                 self.warnings.append(message)

@@ -11,6 +11,7 @@ from factcrew.documents import read_bytes
 from factcrew.documents.editing import EDITABLE_FORMATS, apply_edits
 from factcrew.errors import InputError
 from factcrew.research.copies import Fingerprint
+from factcrew.saving import save
 from factcrew.schema import Finding, LeftFix, Report, Revision, Usage
 
 ROUNDS = 3
@@ -98,7 +99,7 @@ def _diff(old: str, new: str, name: str) -> str:
 def revise_file(
     given: Input, output: Path | None, check: Callable[[Input], Report], *, rounds: int, min_confidence: float
 ) -> Revision:
-    path = Path(given.name)
+    path = given.path or Path(given.name)
     output = output or default_output(path)
     if output.exists() and output.samefile(path):
         raise InputError(
@@ -109,10 +110,10 @@ def revise_file(
     )
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
-        output.write_bytes(data)
+        save(output, data)
     except OSError as error:
         raise InputError(
-            f"{output}: cannot write the copy ({error.strerror}); name a writable file"
+            f"{output}: cannot write the copy ({error.strerror}); free some space or name a writable file"
         ) from error
     return revision
 

@@ -4,10 +4,10 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 from factcrew.cli.arguments import parse
-from factcrew.errors import FactcrewError
 
 
 def run(argv: Sequence[str] | None) -> int:
@@ -21,13 +21,29 @@ def run(argv: Sequence[str] | None) -> int:
         status: int = getattr(commands, arguments.command)(arguments) if arguments else commands.crewai_run()
         sys.stdout.flush()
         return status
-    except FactcrewError as error:
-        print(f"factcrew: error: {error}", file=sys.stderr)
     except KeyboardInterrupt:
-        print("factcrew: interrupted", file=sys.stderr)
-    except BrokenPipeError:
-        pass
+        _say("interrupted")
+    except Exception as error:
+        _say(f"error: {_described(error)}")
     return 2
+
+
+def _described(error: Exception) -> str:
+    from factcrew.runtime import cause
+
+    if isinstance(error, MemoryError):
+        return "out of memory; close other programs, or split the largest input"
+    if isinstance(error, OSError) and error.strerror:
+        place = f"{error.filename}: " if error.filename else ""
+        return f"{place}cannot read or write ({error.strerror}); check the path, its permissions and the free space"
+    return cause(error)
+
+
+def _say(message: str) -> None:
+    from factcrew.reports.common import printable
+
+    with suppress(OSError):
+        print("factcrew:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
 
 
 def main(argv: Sequence[str] | None = None) -> NoReturn:
@@ -38,12 +54,31 @@ def run_crew() -> NoReturn:
     _exit_after(None)
 
 
+def _open_closed_streams() -> None:
+    """Otherwise the next file to be opened takes a closed stream's number. Writing to standard output still fails."""
+    streams = (("stdin", os.O_RDONLY, "r"), ("stdout", os.O_RDONLY, "w"), ("stderr", os.O_WRONLY, "w"))
+    for name, access, mode in streams:
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode, errors="backslashreplace"))
+
+
 def _exit_after(argv: Sequence[str] | None) -> NoReturn:
     # CrewAI's import makes millions of lasting objects, and collecting among them costs a second.
     gc.set_threshold(200_000, 20, 100)
     # The models run beside that import, and would wait 5 ms for the interpreter after every call.
     sys.setswitchinterval(0.0003)
-    status = run(argv)
-    sys.stderr.flush()
+    _open_closed_streams()
+    try:
+        status = run(argv)
+    except SystemExit as exit:
+        status = 2 if exit.code else 0
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        if status != 2:
+            _say(f"error: cannot write to standard output ({error.strerror}); send it elsewhere")
+        status = 2
+    with suppress(OSError):
+        sys.stderr.flush()
     # Tearing down CrewAI and the models takes another second, and a download would hold up Ctrl-C.
     os._exit(status)

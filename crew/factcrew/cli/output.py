@@ -10,6 +10,8 @@ from factcrew.documents import Document
 from factcrew.documents.reading import format_of
 from factcrew.errors import InputError
 from factcrew.reports import html, text, writer
+from factcrew.reports.common import printable
+from factcrew.saving import save
 from factcrew.schema import REPORT_MARK, ClaimsReport, Report
 
 
@@ -59,13 +61,19 @@ def deliver(content: str, output: Path | None) -> None:
     if output:
         try:
             output.parent.mkdir(parents=True, exist_ok=True)
-            output.write_bytes(data)
+            save(output, data)
         except OSError as error:
             deliver(content, None)
             raise InputError(
                 f"{output}: cannot write it ({error.strerror}), so it went to standard output"
             ) from error
-        print(f"Wrote {output}", file=sys.stderr)
-    else:
+        print(printable(f"Wrote {output}"), file=sys.stderr)
+        return
+    try:
         sys.stdout.flush()
         sys.stdout.buffer.write(data)
+        sys.stdout.flush()
+    except OSError as error:
+        raise InputError(
+            f"cannot write to standard output ({error.strerror}); name a file with --output"
+        ) from error

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from contextlib import suppress
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
@@ -63,7 +64,8 @@ class ProgressDisplay:
         if self._bars:
             self._bars.console.print(one_line(message), markup=False, highlight=False, emoji=False)
         else:
-            print(one_line(message), file=sys.stderr, flush=True)
+            with suppress(OSError):  # A full log should not cost the report.
+                print(one_line(message), file=sys.stderr, flush=True)
 
     def _advance(self, event: Event) -> None:
         if not self._bars:

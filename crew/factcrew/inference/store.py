@@ -1,5 +1,6 @@
 """Finds a model by name or folder, and keeps a converted copy that later runs load without the network."""
 
+import errno
 import hashlib
 import json
 import os
@@ -21,6 +22,7 @@ FILES = ("config.json", "tokenizer.json", "model.safetensors")
 READY = ("model.onnx", "onnx/model.onnx")  # where exporters put a graph
 BITS = "FACTCREW_MODEL_BITS"
 LAYOUT = 2  # Raise when the graph or the files beside it change, so that old conversions are not loaded.
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _DEBERTA_V3 = {
     "model_type": "deberta-v2",
     "share_att_key": True,
@@ -73,7 +75,7 @@ def converted(name: str, *, classify: bool, variable: str, notify: Notify) -> Pa
     except OSError as error:
         if not target.is_dir():  # Otherwise another process finished the same conversion first.
             raise ModelError(
-                f"{root}: cannot store the model {name} ({error.strerror}); "
+                f"{root}: cannot store the model {name} ({error.strerror or error}); "
                 "set FACTCREW_MODELS_DIR to a writable folder with 2 GB free"
             ) from error
     except Exception as error:
@@ -117,6 +119,11 @@ def _original(name: str, variable: str, notify: Notify) -> Path:
                 return Path(fetch(file))
         return Path(fetch(READY[1]))
     except Exception as error:
+        # The download's native code reports a full disk only in words.
+        if full := next((why for why in map(os.strerror, _DISK_FULL) if why in str(error)), None):
+            raise ModelError(
+                f"cannot store the download of {name} ({full}); free some space, or set HF_HOME to a folder with 2 GB free"
+            ) from error
         cause = str(error).strip().partition("\n")[0].partition(". ")[0] or type(error).__name__
         raise ModelError(
             f"cannot download the model {name} ({cause}). Check the name and your connection, or fetch it "
