@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
@@ -37,14 +38,39 @@ def connect(path: Path | None, schema: str, warn: Callable[[str], None]) -> sqli
             path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             try:
                 return _open(str(path), schema)
-            except sqlite3.OperationalError:
-                time.sleep(0.2)  # Two processes that create the file at once do not wait for each other.
-            except sqlite3.DatabaseError:
-                path.unlink()
+            except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+                if is_damage(error):
+                    discard(path)
+                else:
+                    time.sleep(0.2)  # Two processes that create the file at once do not wait for each other.
             return _open(str(path), schema)
         except (OSError, sqlite3.Error) as error:
-            warn(f"{path}: cannot keep a cache here ({error}); set FACTCREW_HOME to a writable folder")
+            warn(unusable(path, error))
     return _open("", schema)
+
+
+def unusable(path: Path, error: Exception) -> str:
+    return (
+        f"{path}: cannot keep a cache here ({error}); set FACTCREW_HOME to a writable folder with free space"
+    )
+
+
+def is_damage(error: Exception) -> bool:
+    """Whether the file's content is at fault, rather than the disk or a lock."""
+    code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+    return code in (
+        sqlite3.SQLITE_CORRUPT,
+        sqlite3.SQLITE_NOTADB,
+        sqlite3.SQLITE_ERROR,
+        sqlite3.SQLITE_CONSTRAINT,
+    )
+
+
+def discard(path: Path) -> None:
+    """Other runs keep the file that they have open, until they meet the damage too."""
+    for suffix in ("-wal", "-shm", ""):
+        with suppress(OSError):
+            path.with_name(path.name + suffix).unlink()
 
 
 def _open(path: str, schema: str) -> sqlite3.Connection:
@@ -67,22 +93,34 @@ class Cache:
     """
 
     def __init__(self, *, keep: bool, warn: Callable[[str], None]) -> None:
-        self._database = connect(home() / "cache" / "results.sqlite" if keep else None, self._SCHEMA, warn)
+        self._path = home() / "cache" / "results.sqlite" if keep else None
+        self._warn = warn
+        self._database = connect(self._path, self._SCHEMA, warn)
         self._lock = threading.Lock()
 
     def get(self, key: str) -> str | None:
-        with self._lock, suppress(sqlite3.Error):
-            query = "SELECT value FROM results WHERE key = ? AND expires > ?"
-            for (value,) in self._database.execute(query, (key, time.time())).fetchall():
-                return str(value)
-        return None
+        rows = self._rows("SELECT value FROM results WHERE key = ? AND expires > ?", key, time.time())
+        # SQLite does not notice when the last page of a long value is zeroed.
+        return next((str(value) for (value,) in rows if "\x00" not in value), None)
 
     def put(self, key: str, value: str, hours: float = 24 * 90) -> None:
-        # A full disk should cost the next run time, not this run its verdicts.
+        self._rows("REPLACE INTO results VALUES (?, ?, ?)", key, value, time.time() + 3600 * hours)
+
+    def _rows(self, query: str, *parameters: object) -> list[Any]:
+        """A damaged file or a full disk should cost the next run time, not this run its verdicts."""
+        # A stopped run's threads may come here after it has closed the database.
         with self._lock, suppress(sqlite3.Error):
-            self._database.execute(
-                "REPLACE INTO results VALUES (?, ?, ?)", (key, value, time.time() + 3600 * hours)
-            )
+            try:
+                return self._database.execute(query, parameters).fetchall()
+            except sqlite3.ProgrammingError:
+                raise
+            except sqlite3.DatabaseError as error:
+                if self._path and is_damage(error):
+                    self._database.close()
+                    discard(self._path)
+                    self._database = connect(self._path, self._SCHEMA, self._warn)
+                    return self._database.execute(query, parameters).fetchall()
+        return []
 
     def close(self) -> None:
         with self._lock:

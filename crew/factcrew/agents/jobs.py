@@ -183,6 +183,9 @@ class Job:
             for copy in self.engine.library.copies_of(self._fingerprint):
                 self._warn(f"{copy} is the draft itself or a copy of it, so it is not used as evidence")
             dossiers = self.engine.researcher.research(extracted.claims, extracted.brief, self._fingerprint)
+            for dossier in dossiers:
+                if dossier.claim.given is None:
+                    dossier.failure = dossier.failure or self.engine.library.shortfall(self._fingerprint)
         except Exception as error:
             dossiers = [Dossier(claim=claim, failure=cause(error)) for claim in extracted.claims]
         self._emit("research", "finished", len(dossiers))

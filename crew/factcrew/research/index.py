@@ -5,9 +5,10 @@ import sqlite3
 import threading
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +21,7 @@ from factcrew.research.scope import file_marks, release_marks
 
 SCHEMA = """
     CREATE TABLE IF NOT EXISTS files (
-        name TEXT PRIMARY KEY, version TEXT, words INTEGER, warnings TEXT, unread INTEGER
+        name TEXT PRIMARY KEY, version TEXT, words INTEGER, warnings TEXT, unread INTEGER, first INTEGER
     );
     CREATE TABLE IF NOT EXISTS passages (
         id INTEGER PRIMARY KEY, file TEXT, position INTEGER, size INTEGER, gist TEXT, json TEXT
@@ -31,6 +32,8 @@ SCHEMA = """
     CREATE TABLE IF NOT EXISTS vectors (gist TEXT, model TEXT, vector BLOB, PRIMARY KEY (gist, model));
     CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5 (labels, body, tokenize = "unicode61 tokenchars '.'");
 """
+Result = TypeVar("Result")
+
 TABLE = "form:table"  # the mark of every table's passages
 _QUERY_TERMS = 96
 _HEADING_WORDS = 24
@@ -69,8 +72,10 @@ class Index:
         self._database = cache.connect(path, SCHEMA, warn)
         self._lock = threading.RLock()
 
-    def add(self, file: str, passages: Iterable[Passage], proceed: Callable[[], None]) -> None:
-        """The passages are stored as they come, so that a large file's are never all in memory."""
+    def add(
+        self, file: str, passages: Iterable[Passage], proceed: Callable[[], None], first: int | None = None
+    ) -> None:
+        """The passages are stored as they come, so that a large file's are never all in memory. Ids count from `first`."""
         passages = iter(passages)
         opening = list(islice(passages, _OPENING))
         shared = file_marks(opening)
@@ -80,8 +85,15 @@ class Index:
                 size = sum(len(excerpt.text) for excerpt in passage.excerpts)
                 stored = passage.model_dump_json(exclude_defaults=True)
                 row = self._database.execute(
-                    "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)",
-                    (file, position, size, cache.digest(gist(passage))[:24], stored),
+                    "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)",
+                    (
+                        first and first + position,
+                        file,
+                        position,
+                        size,
+                        cache.digest(gist(passage))[:24],
+                        stored,
+                    ),
                 ).lastrowid
                 stems = (" ".join(terms(text)) for text in _searchable(passage))
                 self._database.execute(
@@ -118,8 +130,11 @@ class Index:
         return [row for (row,) in self._rows(query, " OR ".join(wanted), *lists, limit)] if wanted else []
 
     def passages(self, ids: Sequence[int]) -> list[Passage]:
-        stored = dict(self._rows(f"SELECT id, json FROM passages WHERE id {_AMONG}", json.dumps(ids)))
-        return [Passage.model_validate_json(stored[row]) for row in ids]
+        def read() -> list[Passage]:
+            stored = dict(self._rows(f"SELECT id, json FROM passages WHERE id {_AMONG}", json.dumps(ids)))
+            return [Passage.model_validate_json(stored[row]) for row in ids]
+
+        return self._guarded(read)
 
     def titles(self, most: int, without: Collection[str] = ()) -> list[str]:
         """Of the first files: each one's title, or else its name."""
@@ -151,16 +166,22 @@ class Index:
             if row not in known:
                 proceed()
                 known[row] = embedder.vector(gist(self.passages([row])[0])).astype(np.float16).tobytes()
-                with suppress(
-                    sqlite3.Error
-                ):  # A full disk should cost the next run time, not this run its verdicts.
-                    keep = "REPLACE INTO vectors SELECT gist, ?, ? FROM passages WHERE id = ?"
-                    self._rows(keep, embedder.identity, known[row], row)
+                self._guarded(partial(self._keep_vector, embedder.identity, known[row], row))
         return np.array([np.frombuffer(known[row], np.float16) for row in ids], np.float32)
 
+    def _keep_vector(self, model: str, vector: bytes, row: int) -> None:
+        # A full disk should cost the next run time, not this run its verdicts.
+        with suppress(sqlite3.OperationalError):
+            keep = "REPLACE INTO vectors SELECT gist, ?, ? FROM passages WHERE id = ?"
+            self._database.execute(keep, (model, vector, row))
+
     def _rows(self, query: str, *parameters: object) -> list[Any]:
+        return self._guarded(lambda: self._database.execute(query, parameters).fetchall())
+
+    def _guarded(self, work: Callable[[], Result]) -> Result:
+        """Every use of the database goes through here, so that an index that can be rebuilt may try again."""
         with self._lock:
-            return self._database.execute(query, parameters).fetchall()
+            return work()
 
     def close(self) -> None:
         with self._lock:

@@ -11,6 +11,7 @@ from factcrew.research.retrieval import Retriever, fits
 from factcrew.research.source_index import SourceIndex
 
 _BY_KEYWORDS = 48
+_NAMED = 3  # unread sources
 _TITLES, _LONGEST_TITLE = 12, 120
 _MOST_SHOWN_WHOLE = 400  # passages
 
@@ -32,6 +33,17 @@ class Library:
             if draft not in self._copies:
                 self._copies[draft] = self._index.copies_of(draft) if draft.runs else []
             return self._copies[draft]
+
+    def shortfall(self, draft: Fingerprint) -> str | None:
+        """Why a search that finds nothing proves nothing: the sources that could not be read."""
+        unread = [name for name in self._index.unread if name not in self.copies_of(draft)]
+        if not unread:
+            return None
+        more = f" and {len(unread) - _NAMED} more" * (len(unread) > _NAMED)
+        return (
+            f"nothing that was read settles it, and {', '.join(unread[:_NAMED])}{more} could not be read in full; "
+            "mend or remove what the warnings name"
+        )
 
     def is_small(self, draft: Fingerprint) -> bool:
         every = self._index.every(_MOST_SHOWN_WHOLE, self.copies_of(draft))
