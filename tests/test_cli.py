@@ -84,12 +84,13 @@ def test_the_report_never_overwrites_a_source_in_a_folder(command, write):
     assert (result.status, source.read_text()) == (2, STAFF)
 
 
-def test_a_dotenv_that_is_not_utf_8_survives_the_import_of_crewai(write):
+def test_a_dotenv_that_is_not_utf_8_is_refused_before_crewai_can_crash_on_it(write):
     write(".env", "# café\r\nFACTCREW_MODEL=local\r\n".encode("utf-16"))
     result = process(
         "factcrew", "check", write("d.md", "The firm employs 41 staff."), "-s", write("s.md", STAFF)
     )
-    assert (result.status, "Traceback" in result.err) == (0, False)
+    assert (result.status, result.err.count("\n")) == (2, 1)
+    assert result.err.startswith("factcrew: error: .env:") and "save it again as UTF-8" in result.err
 
 
 def test_a_saved_report_is_no_evidence(command, write):

@@ -1,18 +1,30 @@
 """Damaged inputs and caches, full disks, odd names and encodings, and edits that must leave markup alone."""
 
-from contextlib import closing
+import os
+import resource
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+from pathlib import Path
+from threading import Event
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from factcrew.baseline import Baseline
+from factcrew.cache import Cache, home
+from factcrew.cli.output import deliver
+from factcrew.documents import decode, read_text
 from factcrew.documents.editing import apply_edits, changes_only_visible_words, visible_places
-from factcrew.errors import InputError
+from factcrew.environment import load_dotenv
+from factcrew.errors import ConfigError, InputError
 from factcrew.handoff import DraftClaim
 from factcrew.judging.fixes import suggested_text
 from factcrew.research.source_index import SourceIndex
 from factcrew.runtime import Runtime
-from factcrew.schema import REPORT_MARK, Span
+from factcrew.schema import REPORT_MARK, Report, Span
+from support import depots
 
 
 def dead_page(url):
@@ -34,6 +46,18 @@ def test_sources_that_could_not_be_read_are_named_on_every_run(write):
         with index_of("s", "http://127.0.0.1:9/gone") as index:
             index.attach([("sent.pdf", b"%PDF-1.4 no more")], print)
             assert index.unread == ["http://127.0.0.1:9/gone", "s/bad.docx", "s/some.jsonl", "sent.pdf"]
+
+
+@pytest.mark.parametrize("is_chat", [False, True])
+def test_what_the_readable_sources_leave_open_is_unchecked(command, write, request, is_chat):
+    if is_chat:
+        request.getfixturevalue("model")
+    write("s/good.md", "The mill has 12 looms.")
+    write("s/bad.pdf", b"%PDF-1.4 no more")
+    claims = write("claims.txt", "The mill has 12 looms.\nThe moon has 7 lakes.")
+    result = command("verify", claims, "-s", "s", "-f", "json")
+    assert (result.status, [one["verdict"] for one in result.findings]) == (2, ["supported", "unchecked"])
+    assert "bad.pdf could not be read" in result.findings[1]["reasoning"]
 
 
 @pytest.mark.parametrize(
@@ -91,3 +115,137 @@ def test_words_that_move_past_a_tag_leave_it_a_tag():
 @given(st.sampled_from(["markdown", "html", "rst", "text"]), st.text("ab 1\n[]()<>`*_|:/&;!\\\t\x00"))
 def test_every_character_of_any_span_has_its_place(format, raw):
     assert len(visible_places(format, raw)) == len(raw)
+
+
+PAGE = 4096
+
+
+def zero(file, page):
+    with file.open("r+b") as stream:
+        stream.seek(page * PAGE)
+        stream.write(bytes(PAGE))
+
+
+def test_any_zeroed_page_of_the_index_gives_the_same_passages_under_the_same_ids(write):
+    write("s/a.md", "The mill has 12 looms.")
+    write("s/b.md", depots(12)[1] + "\n\nThe depot sells " + "rope and " * 600 + "tar.")
+    with index_of("s"):
+        write("s/a.md", "The mill has 14 looms.")
+    with index_of("s") as index:
+        ids = index.search("mill depot", 99)
+        expected = ids, index.passages(ids), index.marks(ids)
+    (file,) = home().rglob("index-*.sqlite")
+    sound = file.read_bytes()
+    for page in range(len(sound) // PAGE):
+        for is_open in (False, True):
+            file.write_bytes(sound)
+            if not is_open:
+                zero(file, page)
+            with index_of("s") as index:
+                if is_open:
+                    zero(file, page)
+                found = ids if is_open else index.search("mill depot", 99)
+                assert index.passages(found) == expected[1]
+                assert list(index.marks(found).values()) == list(expected[2].values())
+                assert index.search("mill depot", 99) == found
+
+
+def test_any_zeroed_page_of_the_cache_loses_entries_and_no_more():
+    values = {f"key {at}": f"{at}" * 1500 * at for at in range(1, 6)}
+    with closing(Cache(keep=True, warn=pytest.fail)) as cache:
+        for key, value in values.items():
+            cache.put(key, value)
+    file = home() / "cache" / "results.sqlite"
+    sound = file.read_bytes()
+    for page in range(len(sound) // PAGE):
+        file.write_bytes(sound)
+        zero(file, page)
+        with closing(Cache(keep=True, warn=pytest.fail)) as cache:
+            assert all(cache.get(key) in (None, value) for key, value in values.items())
+            for key, value in values.items():
+                cache.put(key, value)
+                assert cache.get(key) == value
+
+
+@contextmanager
+def disk_of(size):
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+def test_an_index_that_fills_the_disk_is_made_for_the_run_alone(write):
+    write("s/a.md", depots(400)[1])
+    runtime = Runtime()
+    with disk_of(120_000), closing(SourceIndex(["s"], dead_page, keep=True, runtime=runtime)) as index:
+        assert index.search("Talthorpe", 1)
+    assert "FACTCREW_HOME" in runtime.warnings[0]
+
+
+def test_a_full_disk_leaves_the_stored_report_and_baseline_whole(write, capsys):
+    old = '{"version": 1, "accepted": []}'
+    report, baseline = write("out/report.md", old), write("out/baseline.json", old)
+    with disk_of(10):
+        with pytest.raises(InputError, match=r"report\.md: cannot write"):
+            deliver("A report of some length.", report)
+        with pytest.raises(InputError, match=r"baseline\.json: cannot write"):
+            Baseline(baseline).update(Report(documents=[]), strict=False)
+    assert [file.read_text() for file in Path("out").iterdir()] == [old, old]
+    assert capsys.readouterr().out == "A report of some length."
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize("redirection", [">/dev/full", ">&-"])
+def test_standard_output_that_is_full_or_closed_exits_2(redirection):
+    program = Path(sys.executable).with_name("factcrew")
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
+    done = subprocess.run(
+        ["sh", "-c", f'"$0" --help {redirection}', program], capture_output=True, text=True, env=environment
+    )
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "cannot write to standard output" in done.stderr
+
+
+def test_the_time_limit_ends_a_read_that_would_not_end():
+    released, reads = Event(), []
+
+    def slow_page(url):
+        if reads:
+            released.wait()
+        reads.append(url)
+        return read_text("The mill has 12 looms.", url)
+
+    runtime = Runtime(limits={"seconds": 0.3})
+    with closing(SourceIndex(["http://127.0.0.1:9/a"], slow_page, keep=True, runtime=runtime)):
+        released.set()
+    assert "0.3 seconds" in runtime.stopped
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_source_whose_name_is_not_utf_8_is_read(write):
+    write(os.fsdecode(b"s/m\xfchle.md"), "The mill has 12 looms.")
+    with index_of("s") as index:
+        assert [one.source for one in index.passages(index.search("looms", 5))] == [r"s/m\xfchle.md"]
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+@pytest.mark.parametrize(
+    "text", ["Fee: £12", "Café, 12\r\n", "12 – “½” €\x0c", "x " * 150_000 + "12 °C"], ids=len
+)
+def test_a_file_is_read_and_edited_in_its_own_encoding(text, encoding):
+    data, at = text.encode(encoding), text.index("12")
+    assert decode(data, "a.txt") == text
+    edited = apply_edits(data, "a.txt", "text", [(Span(text="12", start=at, end=at + 2), "14½")])
+    assert edited == text.replace("12", "14½").encode(encoding)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+def test_a_dotenv_in_another_encoding_gets_the_remedy(write, encoding):
+    write(".env", "NAME=café\n".encode(encoding))
+    with pytest.raises(ConfigError, match=r"^\.env: .* save it again as UTF-8"):
+        load_dotenv()

@@ -31,13 +31,7 @@ def apply_edits(data: bytes, name: str, format: str, edits: Iterable[tuple[Span,
     text = decode(data, name)
     mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
     encoding = _MARKS.get(mark) or encoding_of(data)
-    # Escaped, a Windows-1252 byte is one character, as it is in `text`, and encodes back to itself.
-    errors = "surrogateescape" if encoding == "utf-8" else "strict"
-    raw = data[len(mark) :].decode(encoding, errors)
-    if len(raw) != len(text):
-        raise InputError(f"{name}: the file mixes encodings, so it cannot be edited safely; save it as UTF-8")
-    is_legacy = raw != text and data.decode("utf-8", "ignore").isascii()
-    parts, at = [mark], 0
+    parts, at = [data[: len(data) - len(text.encode(encoding))]], 0
     for span, new in sorted(edits, key=lambda edit: edit[0].start):
         if span.start < at or text[span.start : span.end] != span.text:
             raise InputError(
@@ -45,16 +39,14 @@ def apply_edits(data: bytes, name: str, format: str, edits: Iterable[tuple[Span,
             )
         new = _as_text(span.text, new, format)
         try:
-            written = new.encode(
-                "cp1252" if is_legacy else encoding, "xmlcharrefreplace" if format == "html" else "strict"
-            )
+            written = new.encode(encoding, "xmlcharrefreplace" if format == "html" else "strict")
         except UnicodeEncodeError:
             raise InputError(
                 f"{name}: its encoding cannot hold the fix for line {span.line}; save it as UTF-8"
             ) from None
-        parts += [raw[at : span.start].encode(encoding, errors), written]
+        parts += [text[at : span.start].encode(encoding), written]
         at = span.end
-    return b"".join([*parts, raw[at:].encode(encoding, errors)])
+    return b"".join([*parts, text[at:].encode(encoding)])
 
 
 def _as_text(old: str, new: str, format: str) -> str:
