@@ -24,7 +24,7 @@ def column(lines, x=72, y=100, **style):
     return [Text(line, x, y + 12 * index, **style) for index, line in enumerate(lines)]
 
 
-def make_pdf(*pages, password=None):
+def make_pdf(*pages, password=None, links=()):
     """A page is a list of Text, a picture, or a string of paragraphs, one a line, with "# " for a heading."""
     from reportlab.pdfgen.canvas import Canvas
 
@@ -36,6 +36,8 @@ def make_pdf(*pages, password=None):
                 _draw(canvas, line)
         else:
             canvas.drawInlineImage(page, 0, 0, 612, 792)
+        for url, box in links:
+            canvas.linkURL(url, box)
         canvas.showPage()
     canvas.save()
     return file.getvalue()

@@ -65,7 +65,7 @@ def test_merged_cells_and_a_title():
         Table(grid, style=[GRID, ("VALIGN", *ALL, "MIDDLE"), *(("SPAN", *span) for span in spans)])
     )
     assert rows(document)[1] == [("Port", "Holm"), ("Quay", "South"), ("Ships In", "7"), ("Ships Out", "9")]
-    assert document.blocks[0].caption == "Harbour traffic"
+    assert document.blocks[0].text == document.blocks[1].caption == "Harbour traffic"
 
 
 @pytest.mark.parametrize(

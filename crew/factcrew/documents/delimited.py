@@ -71,7 +71,7 @@ def read(text: str, name: str) -> Document:
         cells = enumerate(_located([cell.strip() for cell in row.cells], text, starts[row.line - 1], end))
         sheet[row.number] = {at: GridCell(c, value=values.get((row.line, at))) for at, c in cells if c.length}
     for grid, header_rows in tables_on(sheet):
-        outline.table(grid, header_rows)
+        outline.grid(grid, header_rows)
     outline.title = next((block.caption for block in outline.blocks if block.cells), "")
     return outline.document(name, "csv", text)
 

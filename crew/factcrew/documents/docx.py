@@ -1,15 +1,17 @@
 """DOCX: the body and its notes, with tracked changes read as accepted."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from factcrew.documents.docx_package import Node, Package, Part, attribute, find, is_on, tag
-from factcrew.documents.inline import Inline, raised
+from factcrew.documents.inline import Inline
+from factcrew.documents.marking import item_label, mark_notes
 from factcrew.documents.model import Block, Document
 from factcrew.documents.office import open_package
-from factcrew.documents.outline import Outline
+from factcrew.documents.outline import STRUCK_OUT, Outline
+from factcrew.documents.raising import lowered
 from factcrew.documents.tables import GridCell, has_header
 
 # Deleted text, formatting, and the second copy of a drawing that is kept for old readers.
@@ -27,6 +29,10 @@ def read(data: bytes, name: str) -> Document:
         outline = Outline()
         package = Package(archive, name)
         _Writer(outline, package).write(package.body.root, package.body)
+        margins = (_words(paragraph) for part in package.margins() for paragraph in _within(part.root, "p"))
+        for text in dict.fromkeys(margins):
+            if not text.strip().isdecimal():
+                outline.leave_out(text, "a page header or footer")
     return outline.document(name, "docx")
 
 
@@ -47,6 +53,21 @@ def _within(node: Node, *tags: str) -> Iterator[Node]:
             yield from _within(child, *tags)
 
 
+def _is_struck(formats: list[Node]) -> bool:
+    return any(
+        next((is_on(format, effect) for format in formats if find(format, effect) is not None), False)
+        for effect in ("strike", "dstrike")
+    )
+
+
+def _alignment(formats: list[Node]) -> str:
+    return next(filter(None, (attribute(find(format, "vertAlign")) for format in formats)), "")
+
+
+def _words(node: Node) -> str:
+    return "".join(piece.text or " " for piece in _within(node, "t", "tab", "br"))
+
+
 class _Writer:
     def __init__(self, outline: Outline, package: Package) -> None:
         self._outline, self._package = outline, package
@@ -57,6 +78,9 @@ class _Writer:
             for note in part.root
         }
         self._asides: list[tuple[Node, Part]] = []  # notes and text boxes, to follow their paragraph
+        self._labels: dict[Node, str] = {}  # of the notes, as Word numbers them by default
+        self._counts: Counter[str] = Counter()
+        self._struck: set[Node] = set()
         self._field: tuple[str, int] | None = None
         self._caption = ""
         self.places: dict[int, tuple[Node, Part]] = {}
@@ -76,7 +100,9 @@ class _Writer:
             code = []
             if tag(node) == "tbl":
                 self._table(node, part)
-            elif not any(_LISTING_STYLE.fullmatch(name) for name in names):
+            elif any(_LISTING_STYLE.fullmatch(name) for name in names):
+                self._outline.leave_out(_words(node), "a table of contents or an index")
+            else:
                 self._inline(node, part, content)
                 if find(node, "pPr/rPr/del") is not None:
                     continue  # the paragraph mark is deleted, so the text runs on into the next
@@ -90,11 +116,10 @@ class _Writer:
         self._outline.add("paragraph", content)
 
     def _aside(self, node: Node, part: Part) -> None:
-        blocks = self._outline.blocks
-        done = len(blocks)
+        done = len(self._outline.blocks)
         self.write(node, part)
-        if tag(node) in ("footnote", "endnote"):
-            blocks[done:] = [replace(block, is_footnote=True) for block in blocks[done:]]
+        if node in self._labels:
+            mark_notes(self._outline, [(self._labels[node], range(done, len(self._outline.blocks)))], {})
 
     def _paragraph(self, content: Inline, formats: list[Node], names: list[str]) -> None:
         def setting(path: str) -> str:
@@ -126,14 +151,21 @@ class _Writer:
             content.link(field[1] if field else part.targets.get(attribute(child, "id"), ""), start)
 
     def _run(self, run: Node, part: Part, content: Inline) -> None:
-        if any(is_on(run, f"rPr/{effect}") for effect in ("vanish", "strike", "dstrike")):
+        if is_on(run, "rPr/vanish") or run in self._struck:
+            return
+        formats = self._formats(run)
+        if _is_struck(formats):
+            runs = [run, *takewhile(lambda one: _is_struck(self._formats(one)), run.itersiblings("{*}r"))]
+            self._struck.update(runs)
+            self._outline.leave_out("".join(map(_words, runs)), STRUCK_OUT)
             return
         for node in run:
             kind = tag(node)
             if kind == "t" and node.text:
-                is_raised = attribute(find(run, "rPr/vertAlign")) == "superscript"
-                text = raised(content.tail, node.text) if is_raised else node.text
-                content.add(text, self._place(node, part))
+                if _alignment(formats) == "superscript":
+                    content.add_raised(node.text, self._place(node, part), after=self._after(run))
+                else:
+                    content.add(node.text, self._place(node, part))
             elif kind in _CHARACTERS:
                 content.add(_CHARACTERS[kind], self._place(node, part))
             elif kind == "instrText" and (field := _HYPERLINK_FIELD.search(node.text or "")):
@@ -146,6 +178,19 @@ class _Writer:
             elif kind not in _UNSEEN:
                 self._asides += [(box, part) for box in _within(node, "txbxContent")]
 
+    def _formats(self, run: Node) -> list[Node]:
+        """The run's own format, then those of its style and of its paragraph's."""
+        own, paragraph = find(run, "rPr"), next(run.iterancestors("{*}p"), None)
+        names = attribute(find(own, "rStyle")), attribute(find(paragraph, "pPr/pStyle"))
+        styled = (find(style, "rPr") for name in names for style in self._package.styles(name))
+        return [format for format in (own, *styled) if format is not None]
+
+    def _after(self, run: Node) -> str:
+        return "".join(
+            lowered(_words(one)) if _alignment(self._formats(one)) == "subscript" else _words(one)
+            for one in islice(run.itersiblings("{*}r"), 2)
+        )
+
     def _place(self, node: Node, part: Part) -> int:
         first = self._offset
         self.places[first] = node, part
@@ -154,6 +199,9 @@ class _Writer:
 
     def _cite(self, kind: str, identifier: str, content: Inline) -> None:
         if found := self._notes.pop((kind, identifier), None):
+            self._counts[kind] += 1
+            self._labels[found[0]] = item_label(self._counts[kind], "1" if kind == "footnote" else "i")
+            content.refer(self._labels[found[0]])
             for link in self._line(*found).links():
                 content.cite(link.url)
             self._asides.append(found)

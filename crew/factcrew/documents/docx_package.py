@@ -53,6 +53,12 @@ class Package:
         path = self._related(self._main, kind)
         return self._part(path) if path in self._archive.namelist() else None
 
+    def margins(self) -> Iterator[Part]:
+        """The pages' headers and footers."""
+        for kind in ("header", "footer"):
+            paths = set(self._all_related(self._main, kind)).intersection(self._archive.namelist())
+            yield from map(self._part, sorted(paths))
+
     def styles(self, identifier: str) -> Iterator[Node]:
         """A style and those that it is based on."""
         seen = set()
@@ -67,11 +73,13 @@ class Package:
         )
 
     def _related(self, path: str, kind: str) -> str:
+        return next(self._all_related(path, kind), "")
+
+    def _all_related(self, path: str, kind: str) -> Iterator[str]:
         for relation in self._relations(path):
             if attribute(relation, "Type").endswith("/" + kind):
                 target = posixpath.join(posixpath.dirname(path), attribute(relation, "Target"))
-                return posixpath.normpath(target).lstrip("/")
-        return ""
+                yield posixpath.normpath(target).lstrip("/")
 
     def _relations(self, path: str) -> list[Node]:
         folder, file = posixpath.split(path)

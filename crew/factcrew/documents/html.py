@@ -4,13 +4,16 @@ import re
 
 from factcrew.documents.html_lists import item_labels
 from factcrew.documents.html_notes import Notes, declares_note
-from factcrew.documents.html_page import is_furniture, page_date, page_title, parts
+from factcrew.documents.html_omissions import note_omissions
+from factcrew.documents.html_page import is_box, is_furniture, page_date, page_title, parts
+from factcrew.documents.html_styles import apply_classes
 from factcrew.documents.html_tables import holds_data, write_table
 from factcrew.documents.html_tree import BLOCKS, HEADINGS, Element, Text, parse
-from factcrew.documents.inline import Inline, raised
+from factcrew.documents.inline import Inline
 from factcrew.documents.marking import ListPlace, add_block, mark_notes
 from factcrew.documents.model import BlockKind, Document
 from factcrew.documents.outline import Outline
+from factcrew.documents.raising import labels_in, lowered, raised
 
 _CODE = {"code", "kbd", "samp", "tt"}
 _RUNS_IN = re.compile(r"display\s*:\s*inline\s*(?:;|$)", re.IGNORECASE)
@@ -20,6 +23,7 @@ _WEIGHT = re.compile(r"font(?:-weight)?\s*:[^;]*?\b(?:(bold(?:er)?|[6-9]00)|norm
 
 def read(text: str, name: str) -> Document:
     root = parse(text, name)
+    apply_classes(root)
     outline = Outline()
     outline.title, outline.date = page_title(root), page_date(root)
     write_html(outline, root, Notes())
@@ -30,6 +34,14 @@ def write_html(outline: Outline, root: Element, notes: Notes) -> None:
     writer = _Writer(outline, root, notes)
     writer.children(root)
     writer.flush()
+    note_omissions(outline, root, writer.read, writer.boxes)
+
+
+def _after(siblings: list[Element | Text]) -> str:
+    return "".join(
+        lowered(node.text) if isinstance(node, Element) and node.tag == "sub" else node.text
+        for node in siblings
+    )
 
 
 def _is_raised_mark(element: Element, before: str) -> bool:
@@ -50,13 +62,16 @@ class _Writer:
         self._bold = False
         self._labels: dict[Element, str] = {}
         self._items: list[str] = []  # the labels of the open list items
+        self.read: set[int] = set()
+        self.boxes: set[Element] = set()
 
     def children(self, element: Element) -> None:
         outer = self._bold
         weight = _WEIGHT.search(element.get("style")[:2000].lower())
         self._bold = bool(weight[1]) if weight else outer or element.tag in ("b", "strong")
-        for child in element.children:
+        for at, child in enumerate(element.children, 1):
             if isinstance(child, Text):
+                self.read.add(id(child))
                 self._after_break = self._after_break and child.raw.isspace()
                 start = self._content.length
                 for piece in child.pieces():
@@ -64,11 +79,12 @@ class _Writer:
                 if self._bold:
                     self._content.look("bold", start)
             elif is_furniture(child):
-                continue
+                if not self._one_line and (child.tag in BLOCKS or child.tag == "menu") and is_box(child):
+                    self._box(child)
             elif child.tag == "br":
                 self._line_break()
             elif child.tag not in BLOCKS:
-                self._inline(child)
+                self._inline(child, element.children[at : at + 2])
             elif self._one_line or (child.tag == "div" and _RUNS_IN.search(child.get("style"))):
                 self._content.insert(" ")
                 self.children(child)
@@ -80,13 +96,23 @@ class _Writer:
                 self.flush()
                 if cited_at is not None or declares_note(child):
                     written = range(done, len(self._outline.blocks))
-                    mark_notes(self._outline, [("", written)], {} if cited_at is None else {"": cited_at})
+                    label = "" if cited_at is None else self._notes.labels[cited_at]
+                    mark_notes(
+                        self._outline, [(label, written)], {} if cited_at is None else {label: cited_at}
+                    )
         self._bold = outer
 
     def flush(self) -> None:
         place = ListPlace(len(self._items) - 1, self._items[-1]) if self._items else None
         add_block(self._outline, self._kind, self._content, place)
         self._content = Inline()
+
+    def _box(self, element: Element) -> None:
+        self.boxes.add(element)
+        self.flush()
+        with self._outline.aside():
+            self._block(element)
+            self.flush()
 
     def _line_break(self) -> None:
         if self._after_break and not self._one_line:
@@ -98,6 +124,7 @@ class _Writer:
         if element.tag in HEADINGS:
             self._outline.heading(int(element.tag[1]), self._line(element))
         elif element.tag == "pre":
+            self.read.add(id(element))
             if texts := [node for node in element.walk() if isinstance(node, Text)]:
                 self._outline.code(element.text, texts[0].first, texts[-1].first + len(texts[-1].raw))
         elif element.tag == "table" and holds_data(element):
@@ -116,17 +143,22 @@ class _Writer:
                 self._labels.update(item_labels(element))
             self.children(element)
 
-    def _inline(self, element: Element) -> None:
+    def _inline(self, element: Element, following: list[Element | Text]) -> None:
         content, start = self._content, self._content.length
         if element.tag in ("sup", "a") and self._footnote(element):
+            self.read.add(id(element))
             return
         # A mark that opens a line is a note's own, and stays.
         if element.tag == "sup" or (start and _is_raised_mark(element, content.tail)):
-            if start and not raised(content.tail, element.text).strip():
+            self.read.add(id(element))
+            after = _after(following)
+            if start and not raised(content.tail, element.text, after).strip():
                 self._notes.cite(element)
             if texts := [node for node in element.walk() if isinstance(node, Text)]:
                 last = texts[-1].first + len(texts[-1].raw)
-                content.add(raised(content.tail, element.text), texts[0].first, last)
+                content.add_raised(element.text, texts[0].first, last, after)
+            for link in element.find("a"):
+                content.cite(link.get("href"))
         elif element.tag in _CODE and not self._in_code and element.text.strip():
             self._in_code = True
             code = self._line(element)
@@ -152,11 +184,15 @@ class _Writer:
             bracketed or anchor.get("role") == "doc-noteref" or any(anchor.find("sup"))
         ):
             return False
-        if self._content.length:
-            self._notes.cite(element, anchor.get("href"))
-        if len(anchor.get("href")) > 1 and (note := self._targets.get(anchor.get("href")[1:])):
-            for link in note.find("a"):
-                self._content.cite(link.get("href"))
+        if self._content.length and "↩" not in element.text:
+            for label in labels_in(element.text.replace("][", ",")):
+                self._content.refer(label)
+        for mark in [anchor] if element is anchor else element.find("a"):
+            if self._content.length:
+                self._notes.cite(mark, mark.get("href"))
+            if len(mark.get("href")) > 1 and (note := self._targets.get(mark.get("href")[1:])):
+                for link in note.find("a"):
+                    self._content.cite(link.get("href"))
         return True
 
     def _line(self, element: Element) -> Inline:

@@ -3,6 +3,7 @@
 import re
 
 from factcrew.documents.html_tree import BLOCKS, HEADINGS, Element, Text
+from factcrew.documents.raising import labels_in
 
 _ROLES = {"doc-footnote", "doc-endnote", "doc-endnotes"}
 _NAME = re.compile(r"(?:foot|end)-?notes?(?:[-_](?:list|refs|definition|item))?")
@@ -15,8 +16,10 @@ class Notes:
 
     def __init__(self) -> None:
         self._cited: dict[str, int] = {}
+        self.labels: dict[int, str] = {}  # of the marks, by their offsets
 
     def cite(self, mark: Element, address: str = "") -> None:
+        self.labels[mark.first] = next(iter(labels_in(mark.text)), "")
         if len(address) > 1:
             self._cited.setdefault(address, mark.first)
         elif plain := _MARK.fullmatch(mark.text.strip()):

@@ -5,23 +5,47 @@ import re
 from collections.abc import Iterator
 
 from factcrew.documents.dates import iso_date
+from factcrew.documents.html_styles import STRUCK
 from factcrew.documents.html_tree import Element, Text
 from factcrew.documents.inline import plain
+from factcrew.documents.outline import STRUCK_OUT
 
-_NEVER_TEXT = {
-    *("script", "style", "template", "noscript", "title", "nav", "footer", "menu", "dialog", "button"),
-    *("select", "textarea", "svg", "canvas", "iframe", "object", "audio", "video", "del", "s", "strike"),
+BOX = "a box beside the text"
+_NAVIGATION, _FOOTER, _CONTROL = (
+    "a navigation menu",
+    "the page's header or footer",
+    "a button or a form field",
+)
+_COOKIES, _DIALOG = "a cookie notice", "a pop-up"
+
+_NEVER_SEEN = {
+    *("script", "style", "template", "noscript", "title", "canvas", "iframe", "object", "audio", "video"),
     *("rt", "rp", "annotation"),
 }
-_ROLES = {"navigation", "banner", "contentinfo", "search", "dialog", "alertdialog", "menu", "menubar"}
+_TAGS = {
+    **{"nav": _NAVIGATION, "footer": _FOOTER, "menu": BOX, "dialog": _DIALOG, "svg": "part of a drawing"},
+    **dict.fromkeys(("button", "select", "textarea"), _CONTROL),
+    **dict.fromkeys(("del", "s", "strike"), STRUCK_OUT),
+}
+_ROLES = {
+    **dict.fromkeys(("navigation", "menu", "menubar", "search"), _NAVIGATION),
+    **dict.fromkeys(("banner", "contentinfo"), _FOOTER),
+    **dict.fromkeys(("dialog", "alertdialog"), _DIALOG),
+}
+_WHOLE_PAGE = ("html", "body", "main", "article")
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _ASKS_CONSENT = re.compile(r"\b(?:accept|agree|decline|reject|got it|use[sd]? cookies)\b", re.IGNORECASE)
 _FURNITURE_NAME = re.compile(
-    r"(?:(?:site|page|main|top|global)[-_]?)?(?:nav|navbar|navigation|menu|footer|sidebar|breadcrumbs?|toc)"
-    r"|(?:.*[-_])?(?:cookies?|consent|gdpr)[-_]?(?:banner|bar|notice|popup|consent|dialog|modal).*"
-    r"|ads?|advert(?:isement)?|(?:social[-_])?share|newsletter|skip[-_]link|sr-only|visually-hidden"
-    r"|headerlink|mw-editsection|navbox|navheader|navfooter"
+    r"(?:(?:site|page|main|top|global)[-_]?)?"
+    r"(?:nav|navbar|navigation|breadcrumbs?|toc|(?P<box>menu|sidebar)|(?P<footer>footer))"
+    r"|(?P<cookies>(?:.*[-_])?(?:cookies?|consent|gdpr)[-_]?(?:banner|bar|notice|popup|consent|dialog|modal).*)"
+    r"|(?P<advert>ads?|advert(?:isement)?)|(?P<newsletter>newsletter)|(?P<unseen>sr-only|visually-hidden)"
+    r"|(?:social[-_])?share|skip[-_]link|headerlink|mw-editsection|navbox|navheader|navfooter"
 )
+_NAMED = {
+    **{"box": BOX, "newsletter": BOX, "footer": _FOOTER, "cookies": _COOKIES},
+    **{"advert": "an advertisement", "unseen": "meant for screen readers"},
+}
 _DATE_NAMES = (
     *("article:published_time", "datepublished", "citation_publication_date", "citation_date"),
     *("dcterms.issued", "dc.date.issued", "dcterms.date", "dc.date", "pubdate", "publish_date", "date"),
@@ -29,22 +53,47 @@ _DATE_NAMES = (
 
 
 def is_furniture(element: Element) -> bool:
-    if element.tag in _NEVER_TEXT:
+    return is_unseen(element) or bool(kind_of_furniture(element))
+
+
+def is_unseen(element: Element) -> bool:
+    if element.tag in _NEVER_SEEN:
         return True
-    if not element.attributes or element.tag in ("html", "body", "main", "article"):
+    if not element.attributes or element.tag in _WHOLE_PAGE:
         return False
-    if "hidden" in element.attributes or element.get("aria-hidden") == "true":
-        return True
-    if element.get("role") in _ROLES or _HIDDEN.search(element.get("style")):
-        return True
+    return "hidden" in element.attributes or bool(_HIDDEN.search(element.get("style")))
+
+
+def kind_of_furniture(element: Element) -> str:
+    """Why a visible element is no part of the page's text, or "" if it is."""
+    if element.tag in _TAGS:
+        return _TAGS[element.tag]
+    if not element.attributes or element.tag in _WHOLE_PAGE:
+        return ""
+    if STRUCK.search(element.get("style")):
+        return STRUCK_OUT
+    if element.get("aria-hidden") == "true":
+        return "marked as decoration"
+    if element.get("role") in _ROLES:
+        return _ROLES[element.get("role")]
     names = element.get("class").lower().split()
     # On a section or a heading, the id is made from the author's words.
     if element.tag in ("div", "ul", "aside") and "section" not in names:
         names.append(element.get("id").lower())
     if {"cookie", "cookies", "consent"}.intersection(names) and _ASKS_CONSENT.search(element.text):
-        return True
-    named = any(_FURNITURE_NAME.fullmatch(name[:100]) for name in names)
-    return named and not any(element.find("main", "article", "h1"))
+        return _COOKIES
+    named = next(filter(None, (_FURNITURE_NAME.fullmatch(name[:100]) for name in names)), None)
+    if not named or any(element.find("main", "article", "h1")):
+        return ""
+    return _NAMED.get(named.lastgroup or "", _NAVIGATION)
+
+
+def is_box(element: Element) -> bool:
+    """Whether this is furniture with words of its own. A "menu" may list dishes as well as links."""
+    if is_unseen(element) or kind_of_furniture(element) != BOX:
+        return False
+    linked = sum(sum(map(str.isalnum, link.text)) for link in element.find("a"))
+    return sum(map(str.isalnum, element.text)) > linked
 
 
 def page_title(root: Element) -> str:

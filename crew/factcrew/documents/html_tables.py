@@ -14,7 +14,7 @@ _WIDEST_SPAN = 1000  # as in browsers
 
 def write_table(outline: Outline, table: Element, line: Callable[[Element], Inline]) -> None:
     rows = [_cells(row) for row in _rows(table)]
-    caption = next((line(element).text for element in table.find("caption")), "")
+    caption = next((outline.caption(line(element)) for element in table.find("caption")), "")
     grid = [[GridCell(line(c), _span(c, "colspan"), _span(c, "rowspan")) for c in row] for row in rows]
     in_head = {cell for head in table.find("thead") for cell in head.find("td", "th")}
     wide = [at for at, row in enumerate(rows) if len(row) > 1 and any(c.content.text for c in grid[at])]

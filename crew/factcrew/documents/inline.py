@@ -6,13 +6,11 @@ from typing import Literal
 
 from factcrew.documents.model import Link
 from factcrew.documents.positions import Origin, Stretch
+from factcrew.documents.raising import labels_in, raised
 
 _INVISIBLE = r"\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufeff\ufffe\ud800-\udfff"
 _IRREGULAR = re.compile(rf"\s{{2,}}|[^\S ]|[{_INVISIBLE}]|[\ufb00-\ufb06]")
 _BARE_URL = re.compile(r"https?://[^\s<>\"`|]+", re.IGNORECASE)
-_FOOTNOTE_MARK = re.compile(r"[\[(]?(\d{1,3}([,–-] ?\d{1,3})*|[*∗†‡§¶]+)[\])]?,?|\[[\w ]{1,20}\]")
-_TAKES_EXPONENT = re.compile(r"(?:(?<![\w.,$€£])(?:10|2)|(?<![^\W\d])(?<!['’])(?:[^\W\d]|[ckm]m|ft))$")
-_SUPERSCRIPTS = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 
 Look = Literal["bold", "inward"]
 
@@ -20,14 +18,6 @@ Look = Literal["bold", "inward"]
 def plain(text: str) -> str:
     """`text` with single ordinary spaces, without invisible characters and ligatures."""
     return " ".join(_IRREGULAR.sub(lambda match: _regular(match[0]), text).split())
-
-
-def raised(before: str, text: str) -> str:
-    """How superscript `text` reads after `before`: nothing for a footnote mark, else as an exponent."""
-    mark = text.strip()
-    if _FOOTNOTE_MARK.fullmatch(mark) and not (mark.isdecimal() and _TAKES_EXPONENT.search(before[-8:])):
-        return " " if text[-1].isspace() else ""
-    return text.translate(_SUPERSCRIPTS)
 
 
 def _regular(irregular: str) -> str:
@@ -44,6 +34,7 @@ class Inline:
         self._runs: list[Stretch] = []
         self._markup: list[Stretch] = []
         self._links: list[Link] = []
+        self._references: list[Link] = []
         self._looks: dict[Look, int] = {}
         self.length = 0
         if text:
@@ -56,7 +47,7 @@ class Inline:
     @property
     def tail(self) -> str:
         """The last few characters, a trailing space included."""
-        return "".join(part[-8:] for part in self._parts[-8:])
+        return "".join(part[-16:] for part in self._parts[-8:])
 
     @property
     def first(self) -> int:
@@ -75,6 +66,17 @@ class Inline:
             done = match.end()
         self._put(text[done:], first + done, first + len(text))
 
+    def add_raised(self, text: str, first: int, last: int | None = None, after: str = "") -> None:
+        """Append superscript `text`. A note's mark becomes a reference, unless it opens the note itself."""
+        read = raised(self.tail, text, after)
+        if self.length and not read.strip():
+            for label in labels_in(text):
+                self.refer(label)
+        if len(read) > len(text):  # the point before cents, or the space before a fraction
+            self.insert(read[0])
+            read = read[1:]
+        self.add(read, first, last)
+
     def insert(self, text: str, at: int | None = None) -> None:
         """Append characters that the document does not spell."""
         if at is None:
@@ -89,6 +91,7 @@ class Inline:
             self._put(piece, run.first, run.first + len(piece) if run.literal else run.last)
         self._markup += [m._replace(start=m.start + shift, end=m.end + shift) for m in other._markup]
         self._links += [Link(link.url, link.start + shift, link.end + shift) for link in other._links]
+        self._references += [Link(r.url, r.start + shift, r.end + shift) for r in other._references]
 
     def enclose(self, start: int, first: int, last: int) -> None:
         """Note that the markup at `first:last` encloses the text from `start` on."""
@@ -97,13 +100,19 @@ class Inline:
 
     def link(self, url: str, start: int) -> None:
         """Note that the text from `start` on cites `url`."""
-        if start < self._end and url.lower().startswith(("http://", "https://")):
-            self._links.append(Link(url, start, self._end))
+        if start < self._end and url and not url.startswith("#"):
+            is_web = url.lower().startswith(("http://", "https://"))
+            (self._links if is_web else self._references).append(Link(url, start, self._end))
+
+    def refer(self, label: str) -> None:
+        """Note that the mark of the note with this label stands here."""
+        self._references.append(Link("#" + label, self._end, self._end))
 
     def cite(self, url: str) -> None:
         """Note that a footnote mark stands here: the last word cites `url`."""
         recent = "".join(part[-80:] for part in self._parts[-20:]).rstrip(" ")
-        self.link(url, self._end - len(recent.rpartition(" ")[2]))
+        if url.lower().startswith(("http://", "https://")):
+            self.link(url, self._end - len(recent.rpartition(" ")[2]))
 
     def look(self, look: Look, start: int) -> None:
         """Note that the text from `start` on is bold, or links to a place in the same document."""
@@ -124,6 +133,9 @@ class Inline:
                 url = url[: url.rindex(")")].rstrip(".,;")
             found.setdefault((url, match.start()), Link(url, match.start(), match.start() + len(url)))
         return tuple(sorted(found.values(), key=lambda link: link.start))
+
+    def references(self) -> tuple[Link, ...]:
+        return tuple(sorted(self._references, key=lambda link: link.start))
 
     @property
     def _end(self) -> int:

@@ -14,6 +14,7 @@ from factcrew.documents.html_notes import Notes
 from factcrew.documents.html_tree import parse
 from factcrew.documents.inline import Inline, plain
 from factcrew.documents.limits import MAX_NESTING, too_deep
+from factcrew.documents.markdown_blocks import admonition, closed_fence
 from factcrew.documents.markdown_inline import inline_text, noting_end
 from factcrew.documents.marking import ListPlace, add_block, mark_notes
 from factcrew.documents.model import Document
@@ -25,8 +26,8 @@ _FRONT_MATTER = re.compile(
     r"(---|\+\+\+)[ \t]*\r?\n(?=[\w\"'#\[])(.*?\n)(?:\1|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.DOTALL
 )
 _FIELD = re.compile(r"^([\w-]+)[ \t]*[:=][ \t]*(.*)", re.MULTILINE)
-# Task boxes, GitHub's alerts and the admonitions of documentation sites.
-_LEADING_MARKUP = re.compile(r"\[[ xX]\]\s+|\[![A-Za-z]+\]\s*|(?:!!!|:::|\?\?\?)[^\n]*\s*")
+# Task boxes, GitHub's alerts and the bare marks around an admonition.
+_LEADING_MARKUP = re.compile(r"\[[ xX]\]\s+|\[![A-Za-z]+\]\s*|(?:!!!|:::+|\?\?\?)(?: ?\{[^\n]*)?\s*")
 # kramdown's attribute lists, and the wrappers inside which it goes on reading Markdown.
 _KRAMDOWN = re.compile(r"""(?:\{:[^{}]*\}|<(?:div|section|aside) [^<>]*\bmarkdown=["']?1[^<>]*>)\s*""")
 
@@ -49,6 +50,8 @@ def _parser() -> MarkdownIt:
     parser = _Parser("commonmark", {"maxNesting": MAX_NESTING}).enable(["table", "strikethrough"])
     parser.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
     parser.block.ruler.before("html_block", "kramdown", _skip_kramdown, {"alt": ["paragraph"]})
+    parser.block.ruler.at("fence", closed_fence, {"alt": ["paragraph", "reference", "blockquote", "list"]})
+    parser.block.ruler.before("lheading", "admonition", admonition)
     # Joining would merge escapes and entities into the text around them and lose their spelling.
     parser.disable("text_join")
     for name, rule in [
@@ -71,6 +74,9 @@ def read(text: str, name: str) -> Document:
         outline.title = plain(fields.get("title", "")).lstrip(">|-")
         dates = (iso_date(fields.get(key)) for key in ("date", "published", "pubdate", "publishdate"))
         outline.date = next(filter(None, dates), None)
+        for field in _FIELD.finditer(text, *front.span(2)):
+            if field[1].lower() in ("title", "subtitle", "description", "summary", "excerpt"):
+                outline.leave_out(field[2].strip().strip("\"'"), "front matter", *field.span(2))
         body = "\n" * (len(line_starts(front[0])) - 1) + text[front.end() :]
     env: dict[str, object] = {}
     tokens = _parser().parse(body, env)
@@ -105,6 +111,13 @@ class _Writer:
                 note, note_start = token.meta["label"], len(self._outline.blocks)
             elif token.type == "footnote_reference_close":
                 notes.append((note, range(note_start, len(self._outline.blocks))))
+            elif token.type == "unclosed_fence":
+                self._outline.warnings.append(
+                    f"{self._name}:{line + 1}: a code fence is never closed, so what follows was read as prose; "
+                    "close it"
+                )
+            elif token.type == "box_title" and token.content:
+                self._outline.caption(self._prose(_parser().parseInline(token.content, self._env)[0], line))
             elif token.type == "tr_open":
                 rows.append([])
                 self._cursor = self._starts[line]
@@ -166,7 +179,7 @@ class _Writer:
             place.starts = [start - leading.end() for start in place.starts]
             rest = token.content[leading.end() :]
             token = _parser().parseInline(rest, self._env)[0]
-        return inline_text(token, place, self._notes)
+        return inline_text(token, place, self._notes, self._outline)
 
     def _cell(self, token: Token, line: int) -> Inline:
         place, start = Placement(), 0
@@ -175,7 +188,7 @@ class _Writer:
             found = max(self._text.find(piece, self._cursor, self._starts[line + 1]), self._cursor)
             place.add(start, found)
             start, self._cursor = start + len(piece), found + len(piece)
-        return inline_text(token, place, self._notes)
+        return inline_text(token, place, self._notes, self._outline)
 
 
 def _note_addresses(tokens: list[Token]) -> dict[str, list[str]]:
@@ -187,6 +200,6 @@ def _note_addresses(tokens: list[Token]) -> dict[str, list[str]]:
         elif token.type == "footnote_reference_close":
             label = None
         elif token.type == "inline" and label is not None:
-            links = inline_text(token, Placement([0], [0]), {}).links()
+            links = inline_text(token, Placement([0], [0]), {}, Outline()).links()
             notes.setdefault(label, []).extend(link.url for link in links)
     return notes

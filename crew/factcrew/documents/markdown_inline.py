@@ -1,5 +1,6 @@
 """Finds where Markdown's inline tokens stand, since markdown-it reports only lines."""
 
+import html
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
@@ -7,8 +8,11 @@ from collections.abc import Callable, Mapping, Sequence
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from factcrew.documents.inline import Inline, raised
+from factcrew.documents.html_styles import STRUCK
+from factcrew.documents.inline import Inline
+from factcrew.documents.outline import STRUCK_OUT, Outline
 from factcrew.documents.positions import Placement
+from factcrew.documents.raising import lowered
 
 InlineRule = Callable[[StateInline, bool], bool]
 
@@ -31,10 +35,13 @@ def noting_end(rule: InlineRule) -> InlineRule:
     return noted
 
 
-def inline_text(token: Token, place: Placement, notes: Mapping[str, Sequence[str]]) -> Inline:
+def inline_text(
+    token: Token, place: Placement, notes: Mapping[str, Sequence[str]], outline: Outline
+) -> Inline:
     """The visible text of an inline token. `notes` holds the addresses in each footnote."""
     source, content, at = token.content, Inline(), 0
     opened: list[tuple[str, int, int, str]] = []
+    struck: dict[int, list[str]] = {}  # the words that each open mark strikes out, by its offset
 
     def take(spelling: str) -> tuple[int, int]:
         nonlocal at
@@ -52,6 +59,7 @@ def inline_text(token: Token, place: Placement, notes: Mapping[str, Sequence[str
     def close(tag: str) -> None:
         if opened and opened[-1][0] == tag:
             _, start, opening, url = opened.pop()
+            outline.leave_out("".join(struck.pop(opening, ())), STRUCK_OUT, *place(opening, at))
             content.enclose(start, *place(opening, at))
             content.link(url, start)
             if tag in ("strong", "b"):
@@ -60,10 +68,12 @@ def inline_text(token: Token, place: Placement, notes: Mapping[str, Sequence[str
                 content.look("inward", start)
 
     for child in token.children or ():
-        if child.type in ("text", "code_inline") and any(tag in _STRUCK_OUT for tag, *_ in opened):
-            at = child.meta.get("end") or take(child.content)[1]
+        if struck and child.type in ("text", "code_inline", "text_special", "softbreak"):
+            next(iter(struck.values())).append(child.content if child.type != "softbreak" else " ")
+            at = child.meta.get("end") or take(child.markup or child.content)[1]
         elif child.type == "text" and opened and opened[-1][0] == "sup" and child.content:
-            content.add(raised(content.tail, child.content), *place(*take(child.content)))
+            first, last = place(*take(child.content))
+            content.add_raised(child.content, first, last, _after(source[at : at + 60]))
         elif child.type == "text":
             for piece in _ATTRIBUTES.split(child.content):
                 copy(*take(piece))
@@ -87,16 +97,31 @@ def inline_text(token: Token, place: Placement, notes: Mapping[str, Sequence[str
             elif re.search(f"</{tag[2]}", source[at : at + 2000]):
                 href = _HREF.search(child.content)
                 opened.append((tag[2].lower(), content.length, start, href[1] if href else ""))
+                if tag[2].lower() in _STRUCK_OUT or STRUCK.search(child.content):
+                    struck[start] = []
         elif child.nesting == 1:
             start, _ = take(child.markup if child.tag != "a" else "<" if child.markup else "[")
             opened.append((child.tag, content.length, start, str(child.attrs.get("href", ""))))
+            if child.tag == "s":
+                struck[start] = []
         elif child.nesting == -1:
             at = child.meta["end"] if child.tag == "a" else take(child.markup)[1]
             close(child.tag)
         elif child.type == "footnote_ref":
             take(f"[^{child.meta['label']}]")
+            if struck:
+                continue
+            content.refer(child.meta["label"])
             for url in notes.get(child.meta["label"], ()):
                 content.cite(url)
         else:
             at = child.meta.get("end", at)
+    for opening, words in struck.items():
+        outline.leave_out("".join(words), STRUCK_OUT, *place(opening, len(source)))
     return content
+
+
+def _after(source: str) -> str:
+    """What follows a superscript, from its closing tag on."""
+    source = re.sub(r"<sub>(\d+)", lambda match: lowered(match[1]), source)
+    return html.unescape(re.sub(r"<[^<>]*>", "", source))

@@ -31,12 +31,14 @@ def add_block(
 
 
 def mark_notes(outline: Outline, notes: Iterable[tuple[str, range]], cited: Mapping[str, int]) -> None:
-    """`notes` gives each note's key and blocks, and `cited` where in the text a key is first cited."""
+    """`notes` gives each note's label and blocks, and `cited` where in the text a label is first cited."""
     for key, indexes in notes:
         for index in indexes:
             block = outline.blocks[index]
             layout = replace(block.layout, cited_at=cited.get(key, block.layout.cited_at))
-            outline.blocks[index] = replace(block, is_footnote=True, layout=layout)
+            # The items of a list inside a note keep their own numbers.
+            label = key if key and (index == indexes[0] or block.kind != "item") else block.label
+            outline.blocks[index] = replace(block, is_footnote=True, label=label, layout=layout)
 
 
 def item_label(number: int, style: str) -> str:

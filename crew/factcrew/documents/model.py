@@ -1,7 +1,7 @@
 """What every reader returns: a document as blocks of plain text that know their place in the file."""
 
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -86,10 +86,7 @@ class Document:
         if block.pages:
             span.page = next(page for offset, page in reversed(block.pages) if offset <= start)
             span.page_label = self.page_labels.get(span.page)
-        elif self.format not in EXTRACTED_FORMATS:
-            span.line = bisect_right(self._line_starts, first)
-            span.column = first - self._line_starts[span.line - 1] + 1
-        return span
+        return self.place(span)
 
     def quote(self, block: Block, start: int, end: int) -> str:
         """`block.text[start:end]` as the source has it, white space aside."""
@@ -104,6 +101,22 @@ class Document:
                 c for at, c in enumerate(block.text[start:end], start) if at not in added or c == " "
             )
         return " ".join(quoted.split())
+
+    def as_source(self) -> "Document":
+        """Without what only a draft is read for: asides, and the marks by which notes are cited."""
+        blocks = [
+            replace(block, label="") if block.is_footnote and block.kind != "item" else block
+            for block in self.blocks
+            if not block.layout.is_aside
+        ]
+        return replace(self, blocks=blocks)
+
+    def place(self, span: Span) -> Span:
+        """`span` with its line and column, where the format has them."""
+        if self.format not in EXTRACTED_FORMATS:
+            span.line = bisect_right(self._line_starts, span.start)
+            span.column = span.start - self._line_starts[span.line - 1] + 1
+        return span
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -1,12 +1,17 @@
 """Collects a document's blocks under their headings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
-from factcrew.documents.inline import Inline
+from factcrew.documents.inline import Inline, plain
 from factcrew.documents.model import EXTRACTED_FORMATS, Block, BlockKind, Document
 from factcrew.documents.positions import Origin, Stretch, lines_of
 from factcrew.documents.tables import GridCell, table_blocks
+from factcrew.documents.tables.cells import may_claim
+from factcrew.schema import Span
+
+STRUCK_OUT = "struck out"
 
 
 class Outline:
@@ -20,6 +25,7 @@ class Outline:
         self.headings: tuple[str, ...] = ()
         self._levels: list[int] = []
         self._tables = 0
+        self._left_out: list[tuple[Span, str, int]] = []  # with the number of blocks before each
 
     def heading(self, level: int, content: Inline) -> None:
         if not content.text:
@@ -35,8 +41,38 @@ class Outline:
     def add(self, kind: BlockKind, content: Inline, *, depth: int = 0) -> None:
         if text := content.text:
             self.blocks.append(
-                Block(kind, text, self.headings, depth=depth, links=content.links(), origin=content.origin())
+                Block(
+                    kind,
+                    text,
+                    self.headings,
+                    depth=depth,
+                    links=content.links(),
+                    references=content.references(),
+                    origin=content.origin(),
+                )
             )
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """What is written inside is no evidence, and its headings do not reach beyond it."""
+        done, outer = len(self.blocks), (self.title, self.headings, self._levels[:])
+        yield
+        self.title, self.headings, self._levels = outer
+        self.blocks[done:] = [replace(b, layout=replace(b.layout, is_aside=True)) for b in self.blocks[done:]]
+
+    def caption(self, content: Inline) -> str:
+        """Add the caption of a table or the title of a box."""
+        with self.aside():
+            self.add("paragraph", content)
+        return content.text
+
+    def leave_out(
+        self, text: str, reason: str, first: int = 0, last: int = 0, page: int | None = None
+    ) -> None:
+        """Account for visible text that goes into no block. A format that is not text needs no offsets."""
+        if any(map(str.isalnum, text)):
+            span = Span(text=plain(text), start=first, end=last, page=page)
+            self._left_out.append((span, reason, len(self.blocks)))
 
     def code(self, text: str, first: int = 0, last: int | None = None) -> None:
         """Add a code block that the document spells at `first:last`."""
@@ -66,19 +102,45 @@ class Outline:
         *,
         is_marked: bool = False,
     ) -> None:
+        """Add a table that stands in prose, where a single column is a box around ordinary text."""
+        if any(len(row) > 1 for row in rows):
+            self.grid(rows, header_rows, caption, is_marked=is_marked, is_in_prose=True)
+            return
+        for at, content in enumerate(row[0].content for row in rows if row):
+            if at < min(header_rows, len(rows) - 1) and not may_claim(content.text):
+                caption = f"{caption} {self.caption(content)}".strip()
+            elif content.text:
+                self.add("paragraph", content)
+                self.blocks[-1] = replace(self.blocks[-1], caption=caption)
+
+    def grid(
+        self,
+        rows: Sequence[Sequence[GridCell]],
+        header_rows: int = 1,
+        caption: str = "",
+        *,
+        is_marked: bool = False,
+        is_in_prose: bool = False,
+    ) -> None:
         """Add a table. `header_rows` is a guess that the layout may overrule, unless the author marked them."""
         table = Block("row", "", self.headings, table=self._tables, caption=caption)
-        blocks = list(table_blocks(rows, header_rows, is_marked, table, self.blocks))
+        blocks = list(table_blocks(rows, header_rows, is_marked, table, self.blocks, is_in_prose))
         self.blocks += blocks
         self._tables = 1 + max(block.table or 0 for block in (table, *blocks))
 
     def document(self, name: str, format: str, text: str = "") -> Document:
         """The finished document. A format that is not text gets its blocks' text, a blank line apart."""
         if format in EXTRACTED_FORMATS:
-            first = 0
+            first, starts = 0, []
             for index, block in enumerate(self.blocks):
+                starts.append(first)
                 size = len(block.text)
                 self.blocks[index] = replace(block, origin=Origin.of([Stretch(0, size, first, first + size)]))
                 first += size + 2
             text = "\n\n".join(block.text for block in self.blocks)
-        return Document(name, format, text, self.blocks, self.title, self.date, self.warnings)
+            for span, _, before in self._left_out:
+                span.start = span.end = starts[before] if before < len(starts) else len(text)
+        document = Document(name, format, text, self.blocks, self.title, self.date, self.warnings)
+        in_order = sorted(self._left_out, key=lambda entry: (entry[0].page or 0, entry[0].start))
+        document.left_out = [(document.place(span), reason) for span, reason, _ in in_order]
+        return document

@@ -119,6 +119,10 @@ def _reading(name: str, format: str) -> Iterator[None]:
         raise
     except RecursionError as error:
         raise limits.too_deep(name) from error
+    except MemoryError as error:
+        raise InputError(
+            f"{name}: there is not enough memory to read it; split it into smaller files"
+        ) from error
     except Exception as error:  # parsers raise nearly anything on a damaged file
         cause = str(error)[:200] or type(error).__name__
         raise InputError(

@@ -105,7 +105,7 @@ class _Writer:
             return str(name)
         sort = str(node.get("auto"))
         self._unnamed[node.tagname, sort] += 1
-        return f"{sort} {self._unnamed[node.tagname, sort]}"
+        return f"{'*' if sort == '*' else '#'}{self._unnamed[node.tagname, sort]}"
 
     def _definition(self, node: nodes.Element, depth: int) -> None:
         term, body = node.children[0], node.children[-1]
@@ -130,12 +130,18 @@ class _Writer:
                 continue
             body = source[directive.end() :]
             if _SILENT_DIRECTIVES.fullmatch(directive[1]):
-                self._place(source)
+                first = self._place(source)(0, 0)[0]
+                if directive[1] == "only":
+                    self._outline.leave_out(body, "shown in some editions only", first, self._cursor)
             elif _CODE_DIRECTIVES.fullmatch(directive[1]):
                 self._place(directive[0])
                 self._code(dedent(body))
             else:
-                self._place(directive[0])
+                place = self._place(directive[0])
+                if len(directive[2].split()) > 1:  # one word is a name or a version
+                    self._outline.leave_out(
+                        directive[2], "a directive's argument", *place(*directive.span(2))
+                    )
                 self.children(_parse(body), kind, depth)
 
     def _code(self, code: str) -> None:
@@ -146,7 +152,12 @@ class _Writer:
 
     def _table(self, table: nodes.table) -> None:
         caption = next(
-            (self._text(node).text for node in table.children if isinstance(node, nodes.title)), ""
+            (
+                self._outline.caption(self._text(node))
+                for node in table.children
+                if isinstance(node, nodes.title)
+            ),
+            "",
         )
         rows, headers = [], 0
         for row in table.findall(nodes.row):
@@ -175,7 +186,8 @@ class _Writer:
         place = self._place(source)
         for mark in node.children:
             if isinstance(mark, nodes.footnote_reference | nodes.citation_reference):
-                self.cited.setdefault(self._note_key(mark), self._cursor - 1)
+                mark["label"] = self._note_key(mark)
+                self.cited.setdefault(mark["label"], self._cursor - 1)
         return inline_text(node, source, place, self._root)
 
     def _place(self, source: str) -> Placement:

@@ -4,8 +4,9 @@ import re
 
 from docutils import nodes
 
-from factcrew.documents.inline import Inline, raised
+from factcrew.documents.inline import Inline
 from factcrew.documents.positions import Placement
+from factcrew.documents.raising import lowered
 
 _ROLE = re.compile(r":([\w:.+-]+):`[~!]?(.+?)(?:\s*<[^<>]*>)?`", re.DOTALL)
 _PROSE_ROLES = {"ref", "doc", "term", "abbr", "guilabel", "menuselection", "dfn", "download"}
@@ -42,10 +43,14 @@ def inline_text(element: nodes.Element, source: str, place: Placement, root: nod
             continue
         at = opening + (role.start(2) if role else 0)
         if isinstance(node, nodes.footnote_reference | nodes.citation_reference):
+            content.refer(node.get("label", ""))
             for url in _note_addresses(node, root):
                 content.cite(url)
         elif isinstance(node, nodes.superscript):
-            content.add(raised(content.tail, node.astext()), *place(opening, closing))
+            after = re.sub(
+                r":sub(?:script)?:`(\d+)", lambda sub: lowered(sub[1]), source[closing : closing + 40]
+            )
+            content.add_raised(node.astext(), *place(opening, closing), after.replace("\\ ", ""))
         elif isinstance(node, nodes.literal):
             code(node.astext(), opening, closing)
         elif isinstance(node, nodes.problematic) and role:

@@ -3,20 +3,24 @@
 import re
 import warnings
 from bisect import bisect_right
+from collections.abc import Iterator
 from contextlib import closing
 from io import BytesIO
 from typing import Any
 
 from openpyxl import load_workbook
+from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.utils import range_boundaries
+from openpyxl.worksheet._reader import WorkSheetParser
 
 from factcrew.documents.decimals import decimal_points
-from factcrew.documents.inline import Inline, plain, raised
+from factcrew.documents.inline import Inline, plain
 from factcrew.documents.limits import check_cells
 from factcrew.documents.model import Document
 from factcrew.documents.office import open_package
-from factcrew.documents.outline import Outline
+from factcrew.documents.outline import STRUCK_OUT, Outline
+from factcrew.documents.raising import lowered, raised
 from factcrew.documents.tables import GridCell
 from factcrew.documents.tables.sheets import tables_on
 from factcrew.documents.xlsx_formats import in_full, shown
@@ -53,28 +57,48 @@ def read(data: bytes, name: str) -> Document:
                     f'{name}: sheet "{sheet.title}" has formulas without a stored result, read as empty; '
                     "open the file in a spreadsheet program and save it"
                 )
-            cells, warned = _filled(sheet, name)
+            cells, warned = _filled(sheet, xml, name, outline)
             if cells:
                 outline.warnings += warned
                 outline.heading(1, Inline(sheet.title))
                 _merge(cells, [found.decode() for found in _MERGED.findall(xml)])
                 for grid, header_rows in tables_on(cells):
-                    outline.table(grid, header_rows)
+                    outline.grid(grid, header_rows)
     outline.title = next((block.caption for block in outline.blocks if block.caption), "")
     return outline.document(name, "xlsx")
 
 
-def _filled(sheet: Any, name: str) -> tuple[_Cells, list[str]]:
+def _stored(sheet: Any, xml: bytes) -> Iterator[list[Any]]:
+    """Each row's cells. `iter_rows` would drop the fonts inside inline strings, and make up every empty cell."""
+    book = sheet.parent
+    parser: Any = WorkSheetParser(
+        BytesIO(xml),
+        sheet._shared_strings,
+        True,
+        book.epoch,
+        book._date_formats,
+        book._timedelta_formats,
+        rich_text=True,
+    )
+    for _, row in parser.parse():
+        yield [ReadOnlyCell(sheet, **cell) for cell in row]
+
+
+def _filled(sheet: Any, xml: bytes, name: str, outline: Outline) -> tuple[_Cells, list[str]]:
     """The sheet's cells, and any warnings about them."""
-    sheet.reset_dimensions()  # some writers state them wrongly
     cells: _Cells = {}
     typed: dict[int, dict[int, str]] = {}  # text, in which a figure is spelled as its author's country does
-    for row in sheet.iter_rows():
+    for row in _stored(sheet, xml):
         for cell in row:
             if cell.value is None:
                 continue
             number_format = _format_of(cell)
-            held = _from_runs(cell.value) if isinstance(cell.value, CellRichText) else cell.value
+            held = cell.value
+            if isinstance(held, CellRichText):
+                held = _from_runs(held, _is_struck(cell), outline)
+            elif _is_struck(cell):
+                outline.leave_out(shown(held, number_format), STRUCK_OUT)
+                continue
             text = plain(_ESCAPE.sub(lambda match: chr(int(match[1], 16)), shown(held, number_format)))
             if text:
                 value, shown_in = in_full(held, number_format)
@@ -90,13 +114,30 @@ def _filled(sheet: Any, name: str) -> tuple[_Cells, list[str]]:
     return cells, warned
 
 
-def _from_runs(runs: CellRichText) -> str:
+def _from_runs(runs: CellRichText, is_struck: bool, outline: Outline) -> str:
     """A raised footnote mark must not become the last digit of a figure or a year."""
     text = ""
-    for run in runs:
-        is_raised = isinstance(run, TextBlock) and run.font.vertAlign == "superscript"
-        text += raised(text, str(run)) if is_raised and text and str(run) else str(run)
+    for at, run in enumerate(runs, 1):
+        # A run without a font of its own has the cell's.
+        if run.font.strike if isinstance(run, TextBlock) else is_struck:
+            outline.leave_out(str(run), STRUCK_OUT)
+        elif _alignment(run) == "superscript" and text and str(run):
+            after = (lowered(str(r)) if _alignment(r) == "subscript" else str(r) for r in runs[at : at + 2])
+            text += raised(text, str(run), "".join(after))
+        else:
+            text += str(run)
     return text
+
+
+def _alignment(run: str | TextBlock) -> str | None:
+    return run.font.vertAlign if isinstance(run, TextBlock) else None
+
+
+def _is_struck(cell: Any) -> bool:
+    try:
+        return bool(cell.font.strike)
+    except IndexError:  # as for the format
+        return False
 
 
 def _format_of(cell: Any) -> str:

@@ -26,6 +26,7 @@ def passages_of(document: Document) -> Iterator[Passage]:
     if document.format in ("python", "pyproject"):
         yield from code_passages(document)
         return
+    document = document.as_source()
     date, title = source_date(document), _title(document)
     datelines = {
         block.text for block in document.blocks[:4] if block.kind == "paragraph" and is_dateline(block.text)

@@ -35,7 +35,7 @@ def _read(url: str, page: Page) -> Document:
 
 
 def _article(url: str, html: str) -> Document:
-    whole = read_text(html, url, "html")
+    whole = read_text(html, url, "html").as_source()
     if 0 < _length(whole.blocks) < _SHORT_PAGE:
         return whole
     main = _extract(html)

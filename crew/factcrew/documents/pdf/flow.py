@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 
 from factcrew.documents.model import BlockKind
 from factcrew.documents.pdf.columns import split_columns
-from factcrew.documents.pdf.geometry import SENTENCE_END, Fragment, Line, Page, Table, joined
+from factcrew.documents.pdf.geometry import SENTENCE_END, Citation, Fragment, Line, Page, Table, joined
 from factcrew.documents.pdf.grids import MARKER, lines_and_grids
 from factcrew.documents.pdf.placing import carry_header, with_tables
 
@@ -32,7 +32,7 @@ class Piece:
     filled: bool = False  # whether the last line reaches the column's edge
     bold: bool = False
     label: str = ""
-    marks: list[tuple[int, str]] = field(default_factory=list)  # the notes that it cites, by page
+    citations: list[tuple[int, Citation]] = field(default_factory=list)  # by page
     opening_mark: str = ""
     note: tuple[int, str] | None = None  # a footnote: the page and the mark that cite it
 
@@ -91,7 +91,7 @@ class Flow:
                 if not whole.bold and (marker := _ITEM.match(whole.text)):
                     current.label = "".join(filter(str.isalnum, marker[0]))
                     whole.text = whole.text[marker.end() :]
-            current.marks += [(page, mark) for mark in whole.marks]
+            current.citations += [(page, citation) for citation in whole.citations]
             current.lines.append((page, whole.text))
             current.last, current.bold = whole, current.bold and whole.bold
             current.filled = whole.right > right - 0.2 * (right - whole.left) and len(whole.text) > 25
@@ -192,7 +192,7 @@ def _rejoined(pieces: list[Piece]) -> list[Piece]:
             is_cut = before.note and before.filled and not SENTENCE_END.search(before.last.text)
             if (is_broken or (is_cut and piece.note == before.note)) and page - before.lines[-1][0] <= 1:
                 before.lines += piece.lines
-                before.marks += piece.marks
+                before.citations += piece.citations
                 before.last, before.filled = piece.last, piece.filled
                 continue
         kept.append(piece)

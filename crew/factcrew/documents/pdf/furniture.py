@@ -35,8 +35,11 @@ class _Candidate:
         return {_value(number) - self.page.number: number for number in _NUMBER.findall(self.text)}
 
 
-def remove_running_text(pages: Sequence[Page], body_size: float) -> None:
-    """Drop the lines that recur in the margins, and label each page with the number printed there."""
+def remove_running_text(pages: Sequence[Page], body_size: float, wanted: Container[int]) -> dict[str, int]:
+    """Drop the lines that recur in the margins, and label each page with the number printed there.
+
+    Returns each line that is more than a page number, with the first of the wanted pages that has it.
+    """
     candidates = {
         page.number: [_Candidate(page, line, text_of(line)) for line in _margin_lines(page)] for page in pages
     }
@@ -55,11 +58,16 @@ def remove_running_text(pages: Sequence[Page], body_size: float) -> None:
     # Heads that name the section differ from page to page, but stand where the other heads do.
     everywhere = [candidate for on_page in candidates.values() for candidate in on_page]
     heights = Counter(round(candidate.line[0].baseline) for candidate in everywhere if candidate.furniture)
+    dropped: dict[str, tuple[str, int]] = {}
     for candidate in everywhere:
         first = candidate.line[0]
         usual = heights[round(first.baseline)] >= max(3, len(pages) / 3) and first.size <= 1.1 * body_size
         if candidate.furniture or (usual and not SENTENCE_END.search(candidate.text)):
             candidate.page.lines = [line for line in candidate.page.lines if line is not candidate.line]
+            page, text = candidate.page, candidate.text
+            if page.number in wanted and not _PAGE_NUMBER.fullmatch(text):
+                dropped.setdefault(text.replace(page.label, "").strip(), (text, page.number))
+    return dict(dropped.values())
 
 
 def remove_listings(page: Page, line_texts: Container[str]) -> None:

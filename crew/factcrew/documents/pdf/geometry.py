@@ -4,8 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 SENTENCE_END = re.compile(r"[.!?][\"'”’)\]]*$")
+
+
+class Citation(NamedTuple):
+    target: str  # an address, or "#" and a note's mark
+    up_to: str  # the text of its fragment, to where it ends
+    length: int = 0  # of a link's words
+    is_kept: bool = False  # raised text that stays, as an exponent does; a mark only if a note has it
 
 
 @dataclass(slots=True)
@@ -20,7 +28,8 @@ class Fragment:
     bold: bool = False
     monospace: bool = False
     opening_mark: str = ""  # a raised mark before the first word, as a footnote has
-    marks: tuple[str, ...] = ()  # the footnote marks that the words cite
+    citations: tuple[Citation, ...] = ()
+    url: str = ""  # of the link over a single word
 
     @property
     def width(self) -> float:
@@ -63,6 +72,7 @@ class Page:
     lines: list[Line]
     label: str = ""
     tables: list[Table] = field(default_factory=list)  # the ruled ones
+    slanted: str = ""  # text at another angle, which is not read
 
 
 def text_of(line: Line) -> str:
@@ -103,5 +113,5 @@ def joined(line: Sequence[Fragment]) -> Fragment:
         all(fragment.bold for fragment in line),
         all(fragment.monospace for fragment in line),
         line[0].opening_mark,
-        tuple(mark for fragment in line for mark in fragment.marks),
+        tuple(citation for fragment in line for citation in fragment.citations),
     )

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
-from factcrew.documents.inline import raised
-from factcrew.documents.pdf.geometry import Fragment, joined, main_size
+from factcrew.documents.pdf.geometry import Citation, Fragment, joined, main_size
+from factcrew.documents.raising import labels_in, raised
 
 # PDFium reports a hyphen at the end of a line as U+0002, with no line break after it.
 _WORD = re.compile(r"[^\s\x02]+\x02?|\x02")
@@ -44,6 +44,7 @@ class Words(NamedTuple):
     words: list[Fragment]
     height: float  # of the page
     upright: Callable[[float, float], tuple[float, float]]  # from the file's coordinates to the words'
+    slanted: str  # the text at any other angle
 
 
 def read_words(page: Any) -> Words:
@@ -61,7 +62,10 @@ def read_words(page: Any) -> Words:
     left, bottom, right, top = page.get_bbox()
     height = right - left if usual in (90, 270) else top - bottom
     return Words(
-        [word for word, angle in words if angle == usual], height, partial(characters.upright, angle=usual)
+        [word for word, angle in words if angle == usual],
+        height,
+        partial(characters.upright, angle=usual),
+        "".join(word.text for word, angle in words if angle != usual),
     )
 
 
@@ -182,6 +186,15 @@ def _fragment(words: list[Fragment]) -> Iterator[Fragment]:
     body = max((word for word in words if word.size == size), key=lambda word: len(word.text))
     text, mark, right = "", "", words[0].left
     marks: list[tuple[int, str]] = []
+    kept: set[int] = set()
+    linked: list[tuple[int, int, str]] = []
+
+    def read(mark: str, after: str) -> str:
+        marks.append((len(text), mark))
+        if (shown := raised(text, mark, after)).strip():
+            kept.add(len(text))
+        return shown
+
     for word in words:
         gap, right = word.left - right, word.right
         piece = " " + word.text.lstrip() if gap > 0.2 * size else word.text
@@ -191,18 +204,31 @@ def _fragment(words: list[Fragment]) -> Iterator[Fragment]:
             mark += piece
         else:
             if mark:
-                marks.append((len(text), mark))
-                text += raised(text, mark) or " " * (mark[0] == " " and piece[0].isalnum())
+                text += read(mark, piece) or " " * (mark[0] == " " and piece[0].isalnum())
+            if word.url:
+                start = len(text) + len(piece) - len(piece.lstrip())
+                if linked and linked[-1][1:] == (len(text), word.url):
+                    start = linked.pop()[0]
+                linked.append((start, len(text) + len(piece), word.url))
             text += piece
             mark = ""
     if mark:
-        marks.append((len(text), mark))
-        text += raised(text, mark)
-    text = _LOOSE_ACCENT.sub(lambda pair: unicodedata.normalize("NFC", pair[2] + _ACCENTS[pair[1]]), text)
+        text += read(mark, "")
     fragment = joined(words)
-    fragment.text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip()
+    fragment.text = _composed(text)
     fragment.size, fragment.baseline = size, body.baseline
     fragment.opening_mark = marks[0][1].strip() if marks and not marks[0][0] else ""
-    fragment.marks = tuple(one for at, mark in marks if at for one in mark.replace(",", " ").split())
+    for at, mark in marks:
+        if at:
+            linked += [(at, at, "#" + label) for one in mark.split() for label in labels_in(one)]
+    fragment.citations = tuple(
+        Citation(target, _composed(text[:end]), end - start, start in kept and start == end)
+        for start, end, target in sorted(linked, key=lambda one: one[1])
+    )
     if fragment.text:
         yield fragment
+
+
+def _composed(text: str) -> str:
+    text = _LOOSE_ACCENT.sub(lambda pair: unicodedata.normalize("NFC", pair[2] + _ACCENTS[pair[1]]), text)
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip()

@@ -21,6 +21,7 @@ from factcrew.documents.pdf.flow import CAPTION, Flow, Piece
 from factcrew.documents.pdf.furniture import NEIGHBOURS, remove_listings, remove_running_text
 from factcrew.documents.pdf.geometry import Fragment, Page, Table, TableCell, into_lines, main_size, text_of
 from factcrew.documents.pdf.hyphens import Joiner
+from factcrew.documents.pdf.links import link_words, with_citations
 from factcrew.documents.pdf.ruled import take_tables
 from factcrew.documents.pdf.rules import ruled_cells
 from factcrew.documents.tables import GridCell
@@ -43,14 +44,20 @@ def read(data: bytes, name: str, pages: Collection[int] | None) -> Document:
     fragments = [fragment for page in seen for line in page.lines for fragment in line]
     fragments += [word for page in seen for table in page.tables for word in table.words]
     body_size = main_size([fragment for fragment in fragments if not fragment.monospace] or fragments)
-    remove_running_text(seen, body_size)
+    outline = Outline()
+    for text, number in remove_running_text(seen, body_size, wanted).items():
+        outline.leave_out(text, "a running head or foot", page=number)
     chosen = [page for page in seen if page.number in wanted]
     flow = Flow(seen, body_size)
     line_texts = {text_of(line).casefold() for page in seen for line in page.lines}
     for page in chosen:
+        lines = page.lines
         remove_listings(page, line_texts)
+        kept = set(map(id, page.lines))
+        listed = " ".join(text_of(line) for line in lines if id(line) not in kept)
+        outline.leave_out(listed, "a table of contents or an index", page=page.number)
+        outline.leave_out(page.slanted, "set at an angle to the page's text", page=page.number)
         flow.add_page(page)
-    outline = Outline()
     written = _write(outline, flow.finish())
     document = outline.document(name, "pdf")
     _link_notes(outline, written)
@@ -89,7 +96,8 @@ def _load(pdf: Any, number: int, *, scan: bool) -> tuple[Page | None, str]:
     note = ""
     try:
         with closing(pdf[number - 1]) as page:
-            words, height, upright = glyphs.read_words(page)
+            words, height, upright, slanted = glyphs.read_words(page)
+            link_words(page, words, upright)
             fragments, tables = list(glyphs.gather(words)), list[Table]()
             if _needs_ocr(page, fragments):
                 if not (scan and ocr.available()):
@@ -101,7 +109,8 @@ def _load(pdf: Any, number: int, *, scan: bool) -> tuple[Page | None, str]:
             elif grids := ruled_cells(page, upright):
                 tables, words = take_tables(words, grids)
                 fragments = list(glyphs.gather(words))
-        return Page(number, height, into_lines(fragments), pdf.get_page_label(number - 1), tables), note
+        lines, label = into_lines(fragments), pdf.get_page_label(number - 1)
+        return Page(number, height, lines, label, tables, slanted), note
     except pypdfium2.PdfiumError:
         return None, "damaged and not read; export the PDF again"
 
@@ -125,6 +134,8 @@ def _needs_ocr(page: Any, fragments: list[Fragment]) -> bool:
 def _write(outline: Outline, pieces: Sequence[Piece]) -> list[tuple[Piece, range]]:
     """Returns the blocks that each piece gave."""
     written = []
+    carried = ""  # a table's caption, which it keeps on its later pages
+    notes = {piece.note[1] for piece in pieces if piece.note}
     joiner = Joiner(text for piece in pieces if piece.kind != "code" for _, text in piece.lines)
     sizes = sorted({round(piece.last.size) for piece in pieces if piece.kind == "heading"}, reverse=True)
     for index, piece in enumerate(pieces):
@@ -138,7 +149,12 @@ def _write(outline: Outline, pieces: Sequence[Piece]) -> list[tuple[Piece, range
             caption = next(
                 (p.text for p in beside if p.text.startswith("Table") and CAPTION.match(p.text)), ""
             )
-            outline.table(rows, table.header_rows, plain(table.caption or caption))
+            title = Inline(table.caption)
+            # A large title is a heading of the page already.
+            if title.text != carried and title.text not in " ".join(b.text for b in outline.blocks[-3:]):
+                outline.caption(title)
+            carried = title.text
+            outline.grid(rows, table.header_rows, plain(table.caption or caption), is_in_prose=True)
         elif piece.kind == "code":
             outline.code("\n".join(text for _, text in piece.lines))
         else:
@@ -153,6 +169,9 @@ def _write(outline: Outline, pieces: Sequence[Piece]) -> list[tuple[Piece, range
         pages = tuple((offset, page) for page, offset in starts.items())
         label = piece.label if piece.kind == "item" else ""
         outline.blocks[done:] = [replace(block, pages=pages, label=label) for block in outline.blocks[done:]]
+        if piece.citations and piece.kind != "code" and outline.blocks[done:]:
+            cited = (one for _, one in piece.citations if not one.is_kept or one.target[1:] in notes)
+            outline.blocks[done] = with_citations(outline.blocks[done], cited)
         written.append((piece, range(done, len(outline.blocks))))
     return written
 
@@ -162,11 +181,14 @@ def _cell_content(cell: TableCell, joiner: Joiner) -> Inline:
 
 
 def _link_notes(outline: Outline, written: list[tuple[Piece, range]]) -> None:
-    cited: dict[str, int] = {}
+    cited: dict[tuple[int, str], int] = {}
     for piece, blocks in written:
-        for mark in piece.marks if blocks and not piece.note else ():
-            cited.setdefault(str(mark), outline.blocks[blocks[0]].origin.locate(0, 0)[0])
-    mark_notes(outline, [(str(piece.note), blocks) for piece, blocks in written if piece.note], cited)
+        for page, citation in piece.citations if blocks and not piece.note else ():
+            cited.setdefault((page, citation.target[1:]), outline.blocks[blocks[0]].origin.locate(0, 0)[0])
+    for piece, blocks in written:
+        if piece.note:
+            label, at = piece.note[1], cited.get(piece.note)
+            mark_notes(outline, [(label, blocks)], {} if at is None else {label: at})
 
 
 def _listed(numbers: list[int]) -> str:

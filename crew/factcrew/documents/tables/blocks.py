@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from factcrew.documents.inline import Inline
+from factcrew.documents.layout import Layout
 from factcrew.documents.limits import MAX_CELLS
 from factcrew.documents.model import Block, BlockKind, Cell
 from factcrew.documents.tables.cells import GridCell, is_sentence, may_claim
@@ -21,6 +22,7 @@ def table_blocks(
     is_marked: bool,
     table: Block,
     before: Sequence[Block],
+    is_in_prose: bool,
 ) -> Iterator[Block]:
     """`table` has the headings, caption and number for the rows; each new header takes the next number."""
     grid = lay_out(rows)
@@ -38,6 +40,8 @@ def table_blocks(
         for line in part.titles:
             if may_claim(line[0].text) and not is_note(line[0].text):
                 yield _prose("paragraph", line, table)
+            elif is_in_prose and not is_note(line[0].text):
+                yield replace(_prose("paragraph", line, table), layout=Layout(is_aside=True))
         if any(part.body):
             yield from _Writer(part, grid, table).blocks()
             table = replace(table, table=(table.table or 0) + 1)
@@ -71,7 +75,14 @@ def _own_note(part: Part, width: int) -> str:
 
 def _prose(kind: BlockKind, line: Line, table: Block) -> Block:
     content = joined([cell.cell for cell in line], " | ").content if len(line) > 1 else line[0].cell.content
-    return Block(kind, content.text, table.headings, links=content.links(), origin=content.origin())
+    return Block(
+        kind,
+        content.text,
+        table.headings,
+        links=content.links(),
+        references=content.references(),
+        origin=content.origin(),
+    )
 
 
 class _Writer:
@@ -138,6 +149,7 @@ class _Writer:
             note=note,
             section=row.section,
             links=line.links(),
+            references=line.references(),
             origin=line.origin(),
         )
 

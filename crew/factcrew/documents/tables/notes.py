@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from factcrew.documents.model import Block
 from factcrew.documents.sentences import split_sentences
@@ -112,10 +113,10 @@ def just_before(before: Sequence[Block]) -> list[Block]:
     """The last few blocks, without notes and what a page break leaves between them."""
     return [
         block
-        for block in before[-3 * _REACH :]
+        for block in islice((b for b in reversed(before) if not b.layout.is_aside), 3 * _REACH)
         if block.kind != "paragraph"
         or not (block.is_footnote or block.layout.points_inward or _PAGE_FOOT.fullmatch(block.text))
-    ][-_REACH:]
+    ][:_REACH][::-1]
 
 
 def _caption(text: str, sentences: list[str]) -> str:
