@@ -244,6 +244,11 @@ def test_a_file_is_read_and_edited_in_its_own_encoding(text, encoding):
     assert edited == text.replace("12", "14½").encode(encoding)
 
 
+def test_a_fix_to_an_ascii_file_is_written_as_utf_8():
+    edit = Span(text="12", start=5, end=7), "£14"
+    assert apply_edits(b"Fee: 12", "a.txt", "text", [edit]) == "Fee: £14".encode()
+
+
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
 def test_a_dotenv_in_another_encoding_gets_the_remedy(write, encoding):
     write(".env", "NAME=café\n".encode(encoding))

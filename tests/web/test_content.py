@@ -66,6 +66,8 @@ def test_an_article_that_is_only_in_the_metadata_is_read(read):
         ("送金は25円です。", "shift_jis", "", '<meta charset="Shift_JIS">'),
         ("A “wire” costs €25.", "cp1252", '; charset="ISO-8859-1"', ""),
         ("A “wire” costs €25.", "utf-8", "; charset=nonsense", ""),
+        ("A wire costs £25.", "cp1252", "", ""),
+        ("A wire costs £25.", "utf-16-le", "", ""),
         ("A “wire” costs €25.", "utf-8-sig", "; charset=ISO-8859-1", ""),
     ],
 )

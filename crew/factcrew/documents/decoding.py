@@ -4,7 +4,7 @@ import chardet
 
 from factcrew.errors import InputError
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def decode(data: bytes, name: str) -> str:
@@ -23,5 +23,5 @@ def decode(data: bytes, name: str) -> str:
 
 def encoding_of(data: bytes) -> str:
     found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1, compat_names=False)
-    # chardet names none for a short text with one escape code in it.
-    return found["encoding"] or "utf-8"
+    # A fix may add any character to ASCII, and chardet names nothing for a short text with an escape code in it.
+    return encoding if (encoding := found["encoding"]) and encoding != "ascii" else "utf-8"

@@ -1,11 +1,10 @@
-"""Tells what a response's bytes are, and decodes the ones that are text."""
+"""Tells what a response's bytes are, and decodes text that declares its encoding."""
 
-import codecs
 import re
-from contextlib import suppress
-from email.message import Message
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
+
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
 
 from factcrew.web.model import Format, Page, Unreadable
 
@@ -34,10 +33,6 @@ _SUFFIXES: dict[str, Format] = {
 }
 _VAGUE_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-stream")
 _LOOKS_LIKE_HTML = re.compile(rb"<(?:!doctype html|html|head|body|h1|p)[\s>]", re.IGNORECASE)
-_DECLARED = re.compile(rb"<(?:meta[^>]{0,200}charset|\?xml[^>]{0,50}encoding)\s*=\s*[\"']?([\w-]+)", re.I)
-_BOMS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-# As in browsers: pages that declare the first are written in the second.
-_SUPERSETS = {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932"}
 
 
 def page_of(url: str, content_type: str, body: bytes) -> Page:
@@ -45,16 +40,12 @@ def page_of(url: str, content_type: str, body: bytes) -> Page:
     format = _format(url, media_type, body)
     if not format:
         raise Unreadable(f"{url}: content of type {media_type or 'unknown'} cannot be read")
-    if format in ("pdf", "docx", "xlsx") or body.startswith(_BOMS):
+    if format in ("pdf", "docx", "xlsx"):
         return Page(body, format)
-    header = Message()
-    header["Content-Type"] = content_type
-    declared = _DECLARED.search(body[:4096]) if format == "page" else None
-    for charset in filter(None, (header.get_content_charset(), declared and declared[1].decode())):
-        with suppress(LookupError, ValueError):
-            name = codecs.lookup(charset).name
-            return Page(body.decode(_SUPERSETS.get(name, name), "replace"), format)
-    return Page(body, format)
+    declared = http_content_type_encoding(content_type) or (
+        format == "page" and html_body_declared_encoding(body)
+    )
+    return Page(html_to_unicode(content_type, body)[1] if declared else body, format)
 
 
 def _format(url: str, media_type: str, body: bytes) -> Format | None:
