@@ -12,10 +12,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from factcrew.agents.inputs import file_input
 from factcrew.baseline import Baseline
 from factcrew.cache import Cache, home
 from factcrew.cli.output import deliver
-from factcrew.documents import decode, read_text
+from factcrew.documents import decode, read_bytes, read_text
 from factcrew.documents.editing import apply_edits, changes_only_visible_words, visible_places
 from factcrew.environment import load_dotenv
 from factcrew.errors import ConfigError, InputError
@@ -229,6 +230,34 @@ def test_a_source_whose_name_is_not_utf_8_is_read(write):
     write(os.fsdecode(b"s/m\xfchle.md"), "The mill has 12 looms.")
     with index_of("s") as index:
         assert [one.source for one in index.passages(index.search("looms", 5))] == [r"s/m\xfchle.md"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_draft_whose_name_is_not_utf_8_is_reported_and_never_overwritten(command, write):
+    draft = write(os.fsdecode(b"m\xfchle.md"), "The mill has 12 looms.")
+    listed = command("extract", draft, os.fsdecode(b"gone\xfc.md"), "-f", "json").json["documents"]
+    assert [document["path"] for document in listed] == [r"m\xfchle.md", r"gone\xfc.md"]
+    assert "would be overwritten" in command("check", draft, "-o", draft).err
+
+
+@pytest.mark.parametrize("start", [["check"], ["verify"], ["revise"], ["eval"], ["init", "a"]])
+def test_a_name_stays_one_line_of_text_in_an_error(command, start):
+    result = command(*start, "a\x1b[2J\n::error::b\u2028.md")
+    assert (result.status, result.err.splitlines()[-1].count("a\ufffd[2J\ufffd::error::b\ufffd.md")) == (2, 1)
+
+
+def test_a_huge_draft_is_refused_unparsed_but_its_pictures_do_not_count(command, write):
+    result = command("check", write("long.md", "- *a*\n" * 2_000_000))
+    assert (result.status, "over the limit of 10 MB" in result.err) == (2, True)
+    assert read_bytes(b"Hi ![](data:image/png;base64," + b"A" * 999 + b")", "a.md", most_text=99).blocks
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a named pipe")
+def test_the_time_limit_ends_the_reading_of_a_draft():
+    os.mkfifo("endless.md")
+    with pytest.raises(InputError, match=r"endless\.md: the time limit was reached"):
+        file_input("endless.md", clock=Runtime(limits={"seconds": 0.1}))
+    os.close(os.open("endless.md", os.O_RDWR))
 
 
 @pytest.mark.parametrize(

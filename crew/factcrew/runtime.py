@@ -83,6 +83,10 @@ class Runtime:
                 self.warnings.append(message)
                 self.emit(Event(step="setup", status="warning", message=message))
 
+    def backdate(self, seconds: float) -> None:
+        """Counts time that was spent for the run before it began."""
+        self._started -= seconds
+
     def count(self, what: str, amount: int = 1) -> None:
         with self._lock:
             self._used[what] += amount

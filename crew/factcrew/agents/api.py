@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from factcrew.agents.config import load_config
 from factcrew.agents.drafts import expand
 from factcrew.agents.engine import Engine
+from factcrew.agents.inputs import file_input, reading_clock, text_input
 from factcrew.agents.jobs import Input, Job, with_own_code
 from factcrew.agents.revision import MIN_CONFIDENCE, ROUNDS, revise_bytes, revise_file
 from factcrew.agents.run import Run
-from factcrew.documents import read_document, read_text
 from factcrew.environment import load_dotenv
 from factcrew.errors import InputError
 from factcrew.research.plugins import EvidenceSource
@@ -87,17 +87,11 @@ def _several(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
-def file_input(path: PathLike, pages: Collection[int] | None = None) -> Input:
-    return Input(os.fspath(path), read_document(Path(path), name=os.fspath(path), pages=pages), Path(path))
-
-
-def text_input(text: str) -> Input:
-    document = read_text(text)
-    return Input(document.name, document)
-
-
-def _file_inputs(document: PathLike | Iterable[PathLike], pages: Collection[int] | None) -> list[Input]:
-    return [file_input(path, pages) for path in expand(os.fspath(one) for one in _several(document))]
+def _file_inputs(
+    document: PathLike | Iterable[PathLike], pages: Collection[int] | None, keywords: Keywords
+) -> list[Input]:
+    clock = reading_clock(_options(keywords))
+    return [file_input(path, pages, clock) for path in expand(os.fspath(one) for one in _several(document))]
 
 
 def check_inputs(inputs: list[Input], keywords: Keywords) -> Report:
@@ -115,7 +109,7 @@ def check(
     **keywords: Unpack[Keywords],
 ) -> Report:
     """Checks a draft or a folder of drafts, or several. Raises `FactcrewError` for bad input or settings."""
-    return check_inputs(_file_inputs(document, pages), keywords)
+    return check_inputs(_file_inputs(document, pages, keywords), keywords)
 
 
 def check_text(text: str, **keywords: Unpack[Keywords]) -> Report:
@@ -130,7 +124,7 @@ async def acheck(
     **keywords: Unpack[Keywords],
 ) -> Report:
     """`check` without blocking the event loop. Cancelling it stops the run."""
-    return await _acheck(lambda: _file_inputs(document, pages), keywords)
+    return await _acheck(lambda: _file_inputs(document, pages, keywords), keywords)
 
 
 async def acheck_text(text: str, **keywords: Unpack[Keywords]) -> Report:
@@ -157,7 +151,7 @@ def revise(
 ) -> Revision:
     """Writes a corrected copy to `output`, by default NAME.revised.EXT. The draft itself is never changed."""
     return revise_file(
-        file_input(document),
+        file_input(document, clock=reading_clock(_options(keywords))),
         Path(output) if output else None,
         lambda given: check_inputs([given], keywords),
         rounds=rounds,

@@ -7,7 +7,8 @@ from typing import Any, Unpack
 from crewai.tools import BaseTool
 from pydantic import BaseModel, Field, PrivateAttr
 
-from factcrew.agents.api import Keywords, check_inputs, text_input, validate
+from factcrew.agents.api import Keywords, check_inputs, validate
+from factcrew.agents.inputs import text_input
 from factcrew.errors import FactcrewError
 from factcrew.reports.feedback import feedback
 from factcrew.schema import FLAGGED, Report, Verdict

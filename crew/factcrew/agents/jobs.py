@@ -35,6 +35,7 @@ class Input:
     claims: list[DraftClaim] = field(default_factory=list)
     heeds_markers: bool = True
     fingerprint: Fingerprint | None = None  # of the text that is no evidence, if not this one
+    seconds: float = 0.0  # spent reading it
 
     @property
     def is_python(self) -> bool:

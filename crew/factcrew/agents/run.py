@@ -64,6 +64,7 @@ class Run:
                 given.document or any(claim.given is None for claim in given.claims) for given in inputs
             ),
         )
+        engine.runtime.backdate(sum(given.seconds for given in inputs))
         pool = ThreadPoolExecutor(_SECTIONS_AT_ONCE, "factcrew-section")
         try:
             jobs = [Job(engine, given) for given in inputs]

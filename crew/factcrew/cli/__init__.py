@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from factcrew.cli.arguments import parse
+from factcrew.cli.messages import say
 
 
 def run(argv: Sequence[str] | None) -> int:
@@ -22,9 +23,9 @@ def run(argv: Sequence[str] | None) -> int:
         sys.stdout.flush()
         return status
     except KeyboardInterrupt:
-        _say("interrupted")
+        say("factcrew: interrupted")
     except Exception as error:
-        _say(f"error: {_described(error)}")
+        say(f"factcrew: error: {_described(error)}")
     return 2
 
 
@@ -37,13 +38,6 @@ def _described(error: Exception) -> str:
         place = f"{error.filename}: " if error.filename else ""
         return f"{place}cannot read or write ({error.strerror}); check the path, its permissions and the free space"
     return cause(error)
-
-
-def _say(message: str) -> None:
-    from factcrew.reports.common import printable
-
-    with suppress(OSError):
-        print("factcrew:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
 
 
 def main(argv: Sequence[str] | None = None) -> NoReturn:
@@ -76,7 +70,7 @@ def _exit_after(argv: Sequence[str] | None) -> NoReturn:
         sys.stdout.flush()
     except OSError as error:
         if status != 2:
-            _say(f"error: cannot write to standard output ({error.strerror}); send it elsewhere")
+            say(f"factcrew: error: cannot write to standard output ({error.strerror}); send it elsewhere")
         status = 2
     with suppress(OSError):
         sys.stderr.flush()

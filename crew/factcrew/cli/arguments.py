@@ -5,9 +5,10 @@ import re
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from factcrew.cli.desk import add_desk_options
+from factcrew.errors import printable
 from factcrew.reports import CLAIM_FORMATS, FORMATS, SUFFIXES
 
 COMMANDS = {
@@ -32,6 +33,11 @@ class _Version(argparse.Action):
         parser.exit()
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))
+
+
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = _parser()
     arguments = parser.parse_args(argv)
@@ -44,7 +50,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="factcrew", description="Checks a document's claims against trusted sources.", epilog=_EXITS
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")

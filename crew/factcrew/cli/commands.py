@@ -7,9 +7,9 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TypeVar
 
-from factcrew.agents.api import file_input
 from factcrew.agents.config import copy_config
 from factcrew.agents.drafts import expand
+from factcrew.agents.inputs import file_input, piped_input, reading_clock
 from factcrew.agents.jobs import Input
 from factcrew.agents.revision import default_output, revise_file
 from factcrew.agents.run import Run
@@ -17,12 +17,13 @@ from factcrew.baseline import Baseline
 from factcrew.cli import desk
 from factcrew.cli.arguments import parse
 from factcrew.cli.evaluate import evaluate
+from factcrew.cli.messages import say
 from factcrew.cli.output import check_destination, deliver, render
 from factcrew.cli.progress import ProgressDisplay
 from factcrew.cli.project import apply_defaults
-from factcrew.documents import read_bytes
+from factcrew.documents.limits import MAX_FILE_BYTES
 from factcrew.environment import load_dotenv, packaged
-from factcrew.errors import InputError
+from factcrew.errors import InputError, encodable, printable
 from factcrew.extraction.claim_lists import read_claims
 from factcrew.reports.common import one_line, summary
 from factcrew.reports.text import write_revision
@@ -33,16 +34,17 @@ Entry = TypeVar("Entry", DocumentReport, DocumentClaims)
 
 
 def check(arguments: Namespace) -> int:
-    drafts = _drafts(arguments.documents, arguments.pages)
+    drafts = _drafts(arguments.documents, arguments)
     return _report_on(drafts, arguments)
 
 
 def verify(arguments: Namespace) -> int:
-    return _report_on([Input(str(arguments.claims), claims=read_claims(arguments.claims))], arguments)
+    path = arguments.claims
+    return _report_on([Input(encodable(str(path)), path=path, claims=read_claims(path))], arguments)
 
 
 def revise(arguments: Namespace) -> int:
-    given = file_input(arguments.document)
+    given = file_input(arguments.document, clock=reading_clock(options(arguments)))
     output = arguments.output or default_output(Path(arguments.document))
     check_destination(output, [arguments.document, *arguments.sources])
 
@@ -58,13 +60,13 @@ def revise(arguments: Namespace) -> int:
             given, output, check_once, rounds=arguments.rounds, min_confidence=arguments.min_confidence
         )
     deliver(write_revision(revision, str(output)), None)
-    print(f"Wrote {output}", file=sys.stderr)
+    say(f"Wrote {output}")
     return _status(revision.report, arguments.strict)
 
 
 def extract(arguments: Namespace) -> int:
     check_destination(arguments.output, arguments.documents)
-    drafts = _drafts(arguments.documents, arguments.pages)
+    drafts = _drafts(arguments.documents, arguments)
     with _progress(arguments) as progress:
         report = Run(options(arguments), progress).extract(
             [draft for draft in drafts if isinstance(draft, Input)]
@@ -93,8 +95,8 @@ def token(arguments: Namespace) -> int:
 def init(arguments: Namespace) -> int:
     folder = arguments.folder / "config"
     for path, written in copy_config(folder).items():
-        print(f"Wrote {path}" if written else f"Kept {path}, which exists already")
-    print(f"Use them with --config-dir {folder}, or set FACTCREW_CONFIG_DIR.")
+        print(printable(f"Wrote {path}" if written else f"Kept {path}, which exists already"))
+    print(printable(f"Use them with --config-dir {folder}, or set FACTCREW_CONFIG_DIR."))
     return 0
 
 
@@ -105,20 +107,15 @@ def crewai_run() -> int:
         [path for path in os.environ.get(name, "").split(os.pathsep) if path]
         for name in ("FACTCREW_INPUT", "FACTCREW_SOURCES")
     )
-    if documents:
-        drafts = _drafts(documents)
-    elif piped := _piped():
-        drafts = [Input("<stdin>", read_bytes(piped, "<stdin>", format="markdown"))]
-    else:
+    piped = b"" if documents else _piped()
+    if not documents and not piped:
         example = packaged("examples") / "ferry"
         example = example.relative_to(Path.cwd()) if example.is_relative_to(Path.cwd()) else example
-        print(
-            "FACTCREW_INPUT is not set and nothing is piped in, so this checks the bundled example.",
-            file=sys.stderr,
-        )
-        drafts, sources = _drafts([str(example / "draft.md")]), [str(example / "sources")]
+        say("FACTCREW_INPUT is not set and nothing is piped in, so this checks the bundled example.")
+        documents, sources = [str(example / "draft.md")], [str(example / "sources")]
     arguments = parse(["check", "-", "--output=report.md", *(f"--sources={source}" for source in sources)])
     apply_defaults(arguments)
+    drafts = _drafts(documents or ["-"], arguments, piped)
     check_destination(arguments.output, [*documents, *sources])
     report = _checked(arguments, drafts)
     deliver(render(report, "text", None), None)
@@ -155,29 +152,32 @@ def _piped() -> bytes:
     return sys.stdin.buffer.read()
 
 
-def _drafts(names: list[str], pages: set[int] | None = None) -> list[Input | tuple[str, InputError]]:
+def _drafts(
+    names: list[str], arguments: Namespace, piped: bytes = b""
+) -> list[Input | tuple[str, InputError]]:
     """One unreadable draft among several is reported beside the others' findings."""
     drafts: list[Input | tuple[str, InputError]] = []
+    pages, clock = arguments.pages, reading_clock(options(arguments))
     for name in expand(names):
         try:
-            is_piped = name == "-"
             drafts.append(
-                Input("<stdin>", read_bytes(sys.stdin.buffer.read(), "<stdin>", format="markdown"))
-                if is_piped
-                else file_input(name, pages)
+                piped_input(piped or sys.stdin.buffer.read(MAX_FILE_BYTES + 1), clock)
+                if name == "-"
+                else file_input(name, pages, clock)
             )
         except InputError as error:
-            drafts.append((name, error))
+            drafts.append((encodable(name), InputError(encodable(str(error)))))
     if pages and not any(
         isinstance(one, Input) and one.document and one.document.format == "pdf" for one in drafts
     ):
         if all(isinstance(one, Input) for one in drafts):
             raise InputError(f"{names[0]}: only a PDF has pages; leave out --pages")
     errors = [draft[1] for draft in drafts if not isinstance(draft, Input)]
-    if len(errors) == len(drafts):
-        raise InputError("\n".join(map(str, errors)))
+    fatal = errors.pop() if len(errors) == len(drafts) else None
     for problem in errors:
-        print(f"factcrew: error: {problem}", file=sys.stderr)
+        say(f"factcrew: error: {problem}")
+    if fatal:
+        raise fatal
     return drafts
 
 
@@ -207,22 +207,19 @@ def _checked(arguments: Namespace, drafts: list[Input | tuple[str, InputError]])
 
 def _report_on(drafts: list[Input | tuple[str, InputError]], arguments: Namespace) -> int:
     read = [draft for draft in drafts if isinstance(draft, Input)]
-    check_destination(arguments.output, [*(draft.name for draft in read), *arguments.sources])
+    check_destination(arguments.output, [*(draft.path for draft in read if draft.path), *arguments.sources])
     path = arguments.baseline or (Path("factcrew-baseline.json") if arguments.update_baseline else None)
     baseline = path and Baseline(path, may_be_missing=arguments.update_baseline)
     report = _checked(arguments, drafts)
     if baseline:
         if arguments.update_baseline:
-            print(
-                f"Wrote {path}: {baseline.update(report, strict=bool(arguments.strict))} accepted",
-                file=sys.stderr,
-            )
+            say(f"Wrote {path}: {baseline.update(report, strict=bool(arguments.strict))} accepted")
         for warning in baseline.apply(report):
-            print(f"warning: {one_line(warning)}", file=sys.stderr)
+            say(f"warning: {one_line(warning)}")
     documents = {draft.name: draft.document for draft in read if draft.document}
     deliver(render(report, arguments.format, arguments.output, documents), arguments.output)
     if arguments.output or arguments.format in ("concise", "github"):
-        print(summary(report), file=sys.stderr)
+        say(summary(report))
     return _status(report, arguments.strict)
 
 

@@ -6,11 +6,11 @@ import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from factcrew.cli.messages import say
 from factcrew.documents import Document
 from factcrew.documents.reading import format_of
 from factcrew.errors import InputError
 from factcrew.reports import html, text, writer
-from factcrew.reports.common import printable
 from factcrew.saving import save
 from factcrew.schema import REPORT_MARK, ClaimsReport, Report
 
@@ -67,7 +67,7 @@ def deliver(content: str, output: Path | None) -> None:
             raise InputError(
                 f"{output}: cannot write it ({error.strerror}), so it went to standard output"
             ) from error
-        print(printable(f"Wrote {output}"), file=sys.stderr)
+        say(f"Wrote {output}")
         return
     try:
         sys.stdout.flush()

@@ -2,10 +2,10 @@
 
 import sys
 import time
-from contextlib import suppress
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
+from factcrew.cli.messages import say
 from factcrew.reports.common import one_line, plural
 from factcrew.schema import Event
 
@@ -64,8 +64,7 @@ class ProgressDisplay:
         if self._bars:
             self._bars.console.print(one_line(message), markup=False, highlight=False, emoji=False)
         else:
-            with suppress(OSError):  # A full log should not cost the report.
-                print(one_line(message), file=sys.stderr, flush=True)
+            say(one_line(message))
 
     def _advance(self, event: Event) -> None:
         if not self._bars:

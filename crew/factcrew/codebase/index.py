@@ -12,7 +12,7 @@ from pathlib import Path
 from factcrew.codebase.project import Project, read_project
 from factcrew.codebase.symbols import FOREIGN, SourceFile, Symbol, dotted, last_name, read_module
 from factcrew.documents import decode, limits
-from factcrew.errors import InputError
+from factcrew.errors import InputError, encodable
 
 _PLAIN_BASES = {"object", "ABC", "Generic", "Protocol"}
 _MAKES_NAMES = re.compile(
@@ -194,6 +194,10 @@ def is_rewritten(cls: Symbol) -> bool:
 def _source(file: Path) -> SourceFile:
     try:
         limits.check_size(str(file), file.stat().st_size, limits.MAX_MARKUP_BYTES)
-        return SourceFile(str(file), decode(file.read_bytes(), str(file)) if file.is_file() else "(")
+        return SourceFile(
+            encodable(str(file)), decode(file.read_bytes(), str(file)) if file.is_file() else "("
+        )
     except (OSError, InputError):
-        return SourceFile(str(file), "(")  # Neither Python nor TOML, so nothing is concluded from it.
+        return SourceFile(
+            encodable(str(file)), "("
+        )  # Neither Python nor TOML, so nothing is concluded from it.

@@ -13,7 +13,3 @@ class Conflict(FactcrewError):
 
 class QueueFull(FactcrewError):
     """Too many drafts are waiting."""
-
-
-class TooLarge(FactcrewError):
-    """An upload is over a limit."""

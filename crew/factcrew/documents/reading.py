@@ -36,7 +36,9 @@ def format_of(path: PurePath) -> str | None:
     return "pyproject" if path.name == "pyproject.toml" else _FORMATS.get(path.suffix.lower())
 
 
-def read_document(path: Path, *, name: str | None = None, pages: Collection[int] | None = None) -> Document:
+def read_document(
+    path: Path, *, name: str | None = None, pages: Collection[int] | None = None, most_text: int | None = None
+) -> Document:
     """Read a file. `name` is what reports call it, and `pages` restricts a PDF."""
     name = name or str(path)
     try:
@@ -51,18 +53,28 @@ def read_document(path: Path, *, name: str | None = None, pages: Collection[int]
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{name}: cannot be opened ({cause}); check the path and its permissions") from error
-    return read_bytes(data, name, format=format_of(path), pages=pages)
+    return read_bytes(data, name, format=format_of(path), pages=pages, most_text=most_text)
 
 
 def read_bytes(
-    data: bytes, name: str, *, format: str | None = None, pages: Collection[int] | None = None
+    data: bytes,
+    name: str,
+    *,
+    format: str | None = None,
+    pages: Collection[int] | None = None,
+    most_text: int | None = None,
 ) -> Document:
-    """Read a file's content, in the format that its first bytes, `format` or the suffix of `name` give."""
+    """Read a file's content, in the format that its first bytes, `format` or the suffix of `name` give.
+
+    `most_text` is a lower limit, in bytes, for a draft in a text format.
+    """
     limits.check_size(name, len(data), limits.MAX_FILE_BYTES)
     if not data or data.isspace():
         raise _empty(name)
     format = _sniff(data, name) or format or format_of(PurePath(name)) or "text"
     if format not in EXTRACTED_FORMATS:
+        if most_text:
+            limits.check_draft(name, data, most_text)
         limits.check_size(name, len(data), _size_limit(format))
         return read_text(decode(data, name), name, format)
     with _reading(name, format):

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from factcrew.errors import printable
 from factcrew.schema import WORST_FIRST, Claim, DocumentReport, Evidence, Finding, Report, Verdict
 
 MEANINGS: dict[Verdict, str] = {
@@ -15,12 +16,6 @@ MEANINGS: dict[Verdict, str] = {
     "unverifiable": "The sources were searched and do not settle it.",
     "supported": "A source about this very subject says so.",
 }
-_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    """Text with no characters that a terminal would obey."""
-    return _CONTROL.sub("\ufffd", text)
 
 
 def one_line(text: str) -> str:

@@ -3,7 +3,8 @@
 import textwrap
 from collections.abc import Iterator
 
-from factcrew.reports.common import citation, one_line, place, plural, printable, summary, worst_first
+from factcrew.errors import printable
+from factcrew.reports.common import citation, one_line, place, plural, summary, worst_first
 from factcrew.schema import FLAGGED, ClaimsReport, Finding, Report, Revision, Verdict
 
 _COLOURS: dict[Verdict, str] = dict.fromkeys(FLAGGED, "1;31") | {

@@ -6,10 +6,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 
-from factcrew.desk.errors import Conflict, NotFound, QueueFull, TooLarge
+from factcrew.desk.errors import Conflict, NotFound, QueueFull
 from factcrew.desk.log import log
 from factcrew.desk.store.database import reason
-from factcrew.errors import FactcrewError
+from factcrew.errors import FactcrewError, TooLarge
 
 HANDLED = (HTTPException, RequestValidationError, FactcrewError, sa.exc.SQLAlchemyError)
 _STATUSES: dict[type[Exception], int] = {NotFound: 404, Conflict: 409, TooLarge: 413, QueueFull: 429}

@@ -6,30 +6,20 @@ from pathlib import PurePosixPath
 
 from fastapi import UploadFile
 
-from factcrew.desk.errors import TooLarge
 from factcrew.desk.settings import MAX_DRAFT_CHARACTERS, MAX_SOURCE_FILES
 from factcrew.desk.store.runs import File
 from factcrew.documents import Document, read_bytes
-from factcrew.documents.limits import MEGABYTE
+from factcrew.errors import TooLarge
 
 _LONGEST_STEM = 120
 _LONGEST_SUFFIX = 12
 _MOST_TEXT_BYTES = 4 * MAX_DRAFT_CHARACTERS  # parsing takes a hundred times as much memory
-_PACKED = (b"%PDF-", b"PK\x03\x04")
-_EMBEDDED_FILE = re.compile(rb";base64,[\w+/=]+")
 
 
 def read_draft(upload: UploadFile) -> tuple[Document, bytes]:
     """Read now, so that a bad file is refused while the editor is still there."""
     content = upload.file.read()
-    name = _label(upload.filename) or "draft.md"
-    is_text = not content[:1024].lstrip().startswith(_PACKED)
-    if is_text and len(_EMBEDDED_FILE.sub(b"", content)) > _MOST_TEXT_BYTES:
-        raise TooLarge(
-            f"{name}: its {len(content) / MEGABYTE:,.1f} MB are over the limit of "
-            f"{_MOST_TEXT_BYTES // MEGABYTE} MB for a draft's text and markup; split it"
-        )
-    document = read_bytes(content, name)
+    document = read_bytes(content, _label(upload.filename) or "draft.md", most_text=_MOST_TEXT_BYTES)
     size = sum(len(block.text) for block in document.blocks)
     if size > MAX_DRAFT_CHARACTERS:
         raise TooLarge(
