@@ -1,6 +1,7 @@
 """Damaged inputs and caches, full disks, odd names and encodings, and edits that must leave markup alone."""
 
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -15,16 +16,17 @@ from hypothesis import strategies as st
 from factcrew.agents.inputs import file_input
 from factcrew.baseline import Baseline
 from factcrew.cache import Cache, home
-from factcrew.cli.output import deliver
+from factcrew.cli.output import deliver, render
 from factcrew.documents import decode, read_bytes, read_text
 from factcrew.documents.editing import apply_edits, changes_only_visible_words, visible_places
 from factcrew.environment import load_dotenv
 from factcrew.errors import ConfigError, InputError
 from factcrew.handoff import DraftClaim
 from factcrew.judging.fixes import suggested_text
+from factcrew.reports import FORMATS
 from factcrew.research.source_index import SourceIndex
 from factcrew.runtime import Runtime
-from factcrew.schema import REPORT_MARK, Report, Span
+from factcrew.schema import REPORT_MARK, DocumentReport, Evidence, Finding, Report, Span
 from support import depots
 
 
@@ -244,6 +246,15 @@ def test_a_draft_whose_name_is_not_utf_8_is_reported_and_never_overwritten(comma
 def test_a_name_stays_one_line_of_text_in_an_error(command, start):
     result = command(*start, "a\x1b[2J\n::error::b\u2028.md")
     assert (result.status, result.err.splitlines()[-1].count("a\ufffd[2J\ufffd::error::b\ufffd.md")) == (2, 1)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_name_stays_text_in_every_report(format):
+    name = "a\x1b[2J\n::error::b.md"
+    quoted = Evidence(source=name, stance="contradicts", quote="It has 12.")
+    finding = Finding(id="c1", claim="It has 14.", verdict="contradicted", reasoning=name, evidence=[quoted])
+    document = DocumentReport(path=name, warnings=[name], findings=[finding])
+    assert not re.search("\x1b|\n::error::", render(Report(documents=[document]), format, None))
 
 
 def test_a_huge_draft_is_refused_unparsed_but_its_pictures_do_not_count(command, write):

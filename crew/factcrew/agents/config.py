@@ -2,7 +2,6 @@
 
 import difflib
 import os
-import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,6 +13,7 @@ from pydantic_core import ErrorDetails
 from factcrew.documents import decode
 from factcrew.environment import packaged
 from factcrew.errors import ConfigError
+from factcrew.saving import save
 from factcrew.settings import Agents, Config, Named, Settings, Tasks
 
 FILES = ("agents.yaml", "tasks.yaml", "settings.yaml")
@@ -43,10 +43,10 @@ def copy_config(folder: Path) -> dict[Path, bool]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for target in filter(written.get, written):
-            shutil.copyfile(packaged("config") / target.name, target)
+            save(target, (packaged("config") / target.name).read_bytes())
     except OSError as error:
         raise ConfigError(
-            f"{folder}: cannot write here ({error.strerror}); name a writable folder"
+            f"{folder}: cannot write here ({error.strerror}); free some space or name a writable folder"
         ) from error
     return written
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from factcrew.agents.jobs import Input
 from factcrew.documents import read_bytes
 from factcrew.documents.editing import EDITABLE_FORMATS, apply_edits
-from factcrew.errors import InputError
+from factcrew.errors import InputError, printable
 from factcrew.research.copies import Fingerprint
 from factcrew.saving import save
 from factcrew.schema import Finding, LeftFix, Report, Revision, Usage
@@ -92,6 +92,7 @@ def _shared(one: str, other: str) -> int:
 
 
 def _diff(old: str, new: str, name: str) -> str:
+    name = printable(name)
     lines = difflib.unified_diff(old.splitlines(), new.splitlines(), name, f"{name} (revised)", lineterm="")
     return "".join(f"{line}\n" for line in lines)
 

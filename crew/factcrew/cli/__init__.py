@@ -13,8 +13,8 @@ from factcrew.cli.messages import say
 
 def run(argv: Sequence[str] | None) -> int:
     """Runs a command and gives its exit status. With None, runs what `crewai run` stands for."""
-    arguments = None if argv is None else parse(argv)
     try:
+        arguments = None if argv is None else parse(argv)
         from factcrew.cli import commands, project
 
         if arguments and "sources" in arguments:

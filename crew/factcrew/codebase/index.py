@@ -86,6 +86,8 @@ class Codebase:
         return self.module_in(self._paths[name]) if name in self._paths else None
 
     def module_in(self, path: Path) -> Symbol:
+        if path not in self._files:  # A draft's name has any byte that is not UTF-8 spelled out.
+            path = next((one for one in self._files if encodable(str(one)) == encodable(str(path))), path)
         with self._lock:
             if path not in self._modules:
                 file = self._files.get(path, path)

@@ -10,7 +10,7 @@ from importlib.resources import files
 from itertools import groupby, pairwise
 
 from factcrew.documents import Block, Document
-from factcrew.reports.common import MEANINGS, citation, place, summary
+from factcrew.reports.common import MEANINGS, citation, one_line, place, summary
 from factcrew.schema import REPORT_MARK, WORST_FIRST, DocumentReport, Evidence, Finding, Report, Verdict
 
 # Each verdict has a sign and a line style of its own, so that the page reads without colour.
@@ -56,9 +56,9 @@ def write(report: Report, drafts: Mapping[str, Document] | None = None) -> str:
 
 
 def _document(document: DocumentReport, draft: Document | None, prefix: str) -> Iterator[str]:
-    yield f'<section><h2 class="file">{escape(document.path)} <span>{document.outcome}</span></h2>\n'
+    yield f'<section><h2 class="file">{escape(one_line(document.path))} <span>{document.outcome}</span></h2>\n'
     yield from (
-        f'<p class="warning">{escape(note)}</p>\n'
+        f'<p class="warning">{escape(one_line(note))}</p>\n'
         for note in filter(None, (document.error, *document.warnings))
     )
     marks = [
@@ -161,12 +161,12 @@ def _card(mark: _Mark) -> str:
         f'<details class="card {finding.verdict}" id="{mark.anchor}"{" open" * (finding.verdict not in WORST_FIRST[-2:])}>'
         f"<summary><b>{_SIGNS[finding.verdict]}{mark.number} {finding.verdict}</b> <small>{escape(facts)}</small>"
         f"<span>{escape(finding.claim)}</span></summary>"
-        f"<p>{escape(finding.reasoning)}</p>{''.join(map(_quote, finding.evidence))}{fix}</details>"
+        f"<p>{escape(one_line(finding.reasoning))}</p>{''.join(map(_quote, finding.evidence))}{fix}</details>"
     )
 
 
 def _quote(evidence: Evidence) -> str:
-    source = escape(citation(evidence))
+    source = escape(one_line(citation(evidence)))
     if re.match(r"https?://", evidence.source):
         source = f'<a href="{escape(evidence.source)}" rel="noreferrer">{source}</a>'
     facts = " · ".join(filter(None, (evidence.stance, source, evidence.date and escape(evidence.date))))
