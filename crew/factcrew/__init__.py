@@ -49,6 +49,8 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     for module, names in _MODULES.items():
         if name in names:
+            if module == "factcrew.agents.gates":  # It imports CrewAI, which crashes on an unreadable `.env`.
+                import_module("factcrew.environment").load_dotenv()
             return getattr(import_module(module), name)
     raise AttributeError(f"module 'factcrew' has no attribute {name!r}")
 

@@ -37,6 +37,9 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         super().error(printable(message))
 
+    def print_help(self, file: Any = None) -> None:
+        print(self.format_help(), end="", file=file)  # argparse's own hides a failed write
+
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = _parser()
