@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from factcrew import cli
 from factcrew.agents.engine import Engine
+from factcrew.inference import Reranker
 from factcrew.settings import Options
 from servers.chat import OpenAIServer
 from support import EXAMPLE, ROOT, Result
@@ -31,6 +32,7 @@ def models():
         patch.chdir(ROOT / "tests")
         engine = Engine(Options(sources=(str(EXAMPLE / "sources"),), cache=False))
         engine.load()
+        Reranker(engine.config.settings.local_models.reranker, print).load()  # only a chat judge loads it
         engine.close()
     yield
     os.environ.clear()

@@ -34,9 +34,14 @@ def redact(text: str) -> str:
 
 
 def cause(error: BaseException) -> str:
-    """Why a claim is unchecked, in words for the report."""
+    """Why something failed, in words for the user."""
     if isinstance(error, FactcrewError):
         return encodable(str(error))
+    if isinstance(error, MemoryError):
+        return "out of memory; close other programs, or split the largest input"
+    if isinstance(error, OSError) and error.strerror:
+        place = f"{encodable(str(error.filename))}: " if error.filename else ""
+        return f"{place}cannot read or write ({error.strerror}); check the path, its permissions and the free space"
     logging.getLogger("factcrew").debug("unexpected failure", exc_info=error)
     return redact(f"an unexpected {type(error).__name__} in factcrew ({error}); please report it")
 

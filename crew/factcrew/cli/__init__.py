@@ -25,19 +25,10 @@ def run(argv: Sequence[str] | None) -> int:
     except KeyboardInterrupt:
         say("factcrew: interrupted")
     except Exception as error:
-        say(f"factcrew: error: {_described(error)}")
+        from factcrew.runtime import cause
+
+        say(f"factcrew: error: {cause(error)}")
     return 2
-
-
-def _described(error: Exception) -> str:
-    from factcrew.runtime import cause
-
-    if isinstance(error, MemoryError):
-        return "out of memory; close other programs, or split the largest input"
-    if isinstance(error, OSError) and error.strerror:
-        place = f"{error.filename}: " if error.filename else ""
-        return f"{place}cannot read or write ({error.strerror}); check the path, its permissions and the free space"
-    return cause(error)
 
 
 def main(argv: Sequence[str] | None = None) -> NoReturn:

@@ -10,7 +10,8 @@ from multiprocessing.connection import Connection, wait
 
 from factcrew.desk.log import log
 from factcrew.desk.settings import DeskSettings
-from factcrew.errors import ConfigError, FactcrewError
+from factcrew.errors import ConfigError
+from factcrew.runtime import cause
 from factcrew.settings import Options
 
 _RESTART_SECONDS = 2
@@ -71,9 +72,9 @@ def _work(options: Options, settings: DeskSettings, teller: Connection) -> None:
         from factcrew.desk.worker import Worker
 
         Worker(options, settings).work(on_ready=lambda: teller.send(""))
-    except FactcrewError as error:
+    except Exception as error:
         with suppress(OSError):
-            teller.send(str(error))
+            teller.send(cause(error))
     except KeyboardInterrupt:
         pass
     os._exit(0)
