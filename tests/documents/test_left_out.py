@@ -32,6 +32,8 @@ def styled(text, style):
         ("markdown", "Entry is ~~R&amp;B 9~~ 7."),
         ("markdown", "Entry is <del>R&amp;B 9</del> 7."),
         ("markdown", 'Entry is <span style="text-decoration: line-through">R&amp;B 9</span> 7.'),
+        ("rst", "Entry is :strike:`R&B 9` 7."),
+        ("html", '<p>Entry is <span class="line-through">R&amp;B 9</span> 7.'),
         ("html", "<p>Entry is <s>R&amp;B 9</s> 7."),
         ("html", '<p>Entry is <span style="text-decoration:underline line-through">R&amp;B 9</span> 7.'),
         (
@@ -44,7 +46,25 @@ def test_struck_out_text(format, source):
     document = read_text(source, "zoo", format)
     assert (texts(document), left_out(document)) == (["Entry is 7."], [("R&B 9", "struck out")])
     span = document.left_out[0][0]
-    assert span.line == 1 and "R&amp;B 9" in source[span.start : span.end]
+    assert span.line == 1 and "B 9" in source[span.start : span.end]
+
+
+def test_struck_out_paragraphs():
+    document = read_text("<del>\n\nEntry is 9.\n\n</del>\n\nEntry is 7.")
+    assert (texts(document), left_out(document)) == (["Entry is 7."], [("Entry is 9.", "struck out")])
+
+
+def test_struck_out_text_in_a_pdf():
+    from reportlab.platypus import Paragraph, SimpleDocTemplate
+
+    file = io.BytesIO()
+    words = "<u>Entry</u> is <strike>about $9</strike> $7 or $<strike>14</strike>16."
+    SimpleDocTemplate(file).build([Paragraph(words)])
+    document = read_bytes(file.getvalue(), "zoo.pdf")
+    assert (texts(document), left_out(document)) == (
+        ["Entry is $7 or $16."],
+        [("about $9", "struck out"), ("14", "struck out")],
+    )
 
 
 def test_struck_out_text_in_word():
@@ -120,6 +140,7 @@ def test_a_caption_is_a_paragraph(format, source):
         "| Good news |\n|-|\n| It has 9 owls. |",
         '!!! note "Good news"\n\n    It has 9 owls.',
         '??? note "Good news"\n    It has 9 owls.',
+        "```{note} Good news\nIt has 9 owls.\n```",
         ":::tip Good news\nIt has 9 owls.\n\n:::",
     ],
 )
@@ -136,6 +157,18 @@ def test_text_after_an_unclosed_fence_is_prose(ending):
     assert document.warnings[0].startswith("zoo.md:5: a code fence is never closed")
 
 
+def test_a_later_fence_does_not_close_an_unclosed_one():
+    document = read_text("```\n\nIt has 9 owls.\n\n```py\nfeed()\n```\n")
+    assert outline(document) == [("paragraph", "It has 9 owls."), ("code", "feed()")]
+
+
+def test_a_frame_in_plain_text_holds_prose():
+    document = read_text(
+        "+---------------+\n| It has 9 owls |\n| and a hawk.   |\n+---------------+", "z", "text"
+    )
+    assert (texts(document), span_of(document, "hawk").column) == (["It has 9 owls and a hawk."], 9)
+
+
 @pytest.mark.parametrize("format", ["html", "markdown"])
 @pytest.mark.parametrize(
     ("source", "read"),
@@ -145,6 +178,9 @@ def test_text_after_an_unclosed_fence_is_prose(ending):
         ("It is 7<sup>95</sup> € now.", "It is 7.95 € now."),
         ("It is 2<sup>3</sup>&frasl;<sub>4</sub> miles.", "It is 2 3⁄4 miles."),
         ("It is <sup>3</sup>/<sub>4</sub> full.", "It is 3/4 full."),
+        ("It is 2<sup>3</sup>/4 or 2<sup>1/2</sup> miles.", "It is 2 3/4 or 2 1/2 miles."),
+        ("It is USD 7.<sup>95</sup> now.", "It is USD 7.95 now."),
+        ("It is new<sup>11</sup> at $7<sup>12</sup> each.", "It is new at $7 each."),
         ("It opened in 1901<sup>12</sup> at $7.50<sup>13</sup>.", "It opened in 1901 at $7.50."),
     ],
 )
@@ -156,3 +192,15 @@ def test_raised_text_in_word():
     up, down = '<vertAlign w:val="superscript"/>', '<vertAlign w:val="subscript"/>'
     body = run("$7") + styled("95", up) + run(" for 2") + styled("3", up) + run("/") + styled("4", down)
     assert texts(read_bytes(make_raw_docx(f"<p>{body}</p>"), "zoo.docx")) == ["$7.95 for 2 3/4"]
+
+
+def test_the_mark_of_a_note_is_not_cents():
+    page = [
+        Text("A ticket is $7^12^ and a map is $2^50^ at the gate."),
+        Text("^12^ For adults.", y=700, size=7),
+    ]
+    markup = (
+        "<p>A ticket is $7<sup>12</sup> and a map is $2<sup>50</sup> at the gate.<p><sup>12</sup> For adults."
+    )
+    for document in read_bytes(make_pdf(page), "zoo.pdf"), read_text(markup, "zoo", "html"):
+        assert texts(document)[0] == "A ticket is $7 and a map is $2.50 at the gate."

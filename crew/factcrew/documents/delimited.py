@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from factcrew.documents.decimals import decimal_points
+from factcrew.documents.decimals import decimal_marks, decimal_points
 from factcrew.documents.inline import Inline, plain
 from factcrew.documents.limits import MAX_MARKUP_BYTES, check_cells
 from factcrew.documents.model import Document
@@ -20,6 +20,7 @@ from factcrew.errors import InputError
 
 _DELIMITERS = "\t;,|"  # a tie goes to the earlier, since commas also occur inside numbers
 _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_LINE_END = re.compile(r"\r\n?|\n")
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 1_000_000
 
@@ -61,10 +62,11 @@ def read_rows(text: str, name: str, *, column: str | None = None) -> Table:
 def read(text: str, name: str) -> Document:
     delimiter, rows = _rows(text, name, None)
     outline = Outline()
-    values, outline.warnings = decimal_points(
-        [(row.line, [cell.strip() for cell in row.cells]) for row in rows], name, delimiter or ","
-    )
-    starts = line_starts(text)
+    typed = {(row.line, at): cell.strip() for row in rows for at, cell in enumerate(row.cells) if cell}
+    marks = decimal_marks(typed.values())
+    doubtful = ",." if delimiter == ";" and not marks else ""
+    values, outline.warnings = decimal_points(typed, name, marks or {"."}, warns_of=doubtful)
+    starts = line_starts(_without_blank_end(text))
     sheet: dict[int, dict[int, GridCell]] = {}
     for index, row in enumerate(rows):
         end = starts[rows[index + 1].line - 1] if index + 1 < len(rows) else len(text)
@@ -77,7 +79,8 @@ def read(text: str, name: str) -> Document:
 
 
 def _rows(text: str, name: str, column: str | None) -> tuple[str | None, list[Row]]:
-    delimiter = None
+    delimiter, text = None, _without_blank_end(text)
+    check_cells(name, max(text.count("\n"), text.count("\r")))
     if declared := _SEP_LINE.match(text):
         delimiter, text = declared[1], text[declared.end() :]
     delimiter = delimiter or _delimiter(text, name, column)
@@ -93,6 +96,12 @@ def _rows(text: str, name: str, column: str | None) -> tuple[str | None, list[Ro
         # A title with a comma of its own.
         rows[0] = replace(rows[0], cells=[(delimiter or "").join(filter(None, rows[0].cells))])
     return delimiter, rows
+
+
+def _without_blank_end(text: str) -> str:
+    """Spreadsheets export up to a million rows of bare delimiters below a table."""
+    end = _LINE_END.search(text, len(text.rstrip(_DELIMITERS + " \r\n")))
+    return text[: end.end()] if end else text
 
 
 def _located(cells: list[str], text: str, at: int, end: int) -> Iterator[Inline]:
@@ -143,7 +152,6 @@ def _delimiter(text: str, name: str, column: str | None) -> str | None:
 def _parse(text: str, name: str, delimiter: str | None, *, strict: bool) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_MARKUP_BYTES))
     if delimiter is None:
-        check_cells(name, text.count("\n"))
         try:
             yield from list(_parse(text, name, "\x1f", strict=True))
         except InputError:
@@ -158,7 +166,7 @@ def _parse(text: str, name: str, delimiter: str | None, *, strict: bool) -> Iter
     try:
         for number, cells in enumerate(reader):
             check_cells(name, len(cells))
-            if any(cell.strip() for cell in cells):
+            if "".join(cells).strip():
                 yield Row(line, cells, number)
             line = reader.line_num + 1
     except csv.Error as error:

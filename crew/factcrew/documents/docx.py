@@ -54,10 +54,11 @@ def _within(node: Node, *tags: str) -> Iterator[Node]:
 
 
 def _is_struck(formats: list[Node]) -> bool:
-    return any(
-        next((is_on(format, effect) for format in formats if find(format, effect) is not None), False)
-        for effect in ("strike", "dstrike")
-    )
+    return _has(formats, "strike") or _has(formats, "dstrike")
+
+
+def _has(formats: list[Node], effect: str) -> bool:
+    return next((is_on(format, effect) for format in formats if find(format, effect) is not None), False)
 
 
 def _alignment(formats: list[Node]) -> str:
@@ -163,9 +164,14 @@ class _Writer:
             kind = tag(node)
             if kind == "t" and node.text:
                 if _alignment(formats) == "superscript":
-                    content.add_raised(node.text, self._place(node, part), after=self._after(run))
+                    content.add_raised(
+                        node.text, self._place(node, part), after=self._after(run), cited=self._outline.marks
+                    )
                 else:
+                    start = content.length
                     content.add(node.text, self._place(node, part))
+                    if _has(formats, "b"):
+                        content.look("bold", start)
             elif kind in _CHARACTERS:
                 content.add(_CHARACTERS[kind], self._place(node, part))
             elif kind == "instrText" and (field := _HYPERLINK_FIELD.search(node.text or "")):

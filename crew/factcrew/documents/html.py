@@ -3,7 +3,7 @@
 import re
 
 from factcrew.documents.html_lists import item_labels
-from factcrew.documents.html_notes import Notes, declares_note
+from factcrew.documents.html_notes import Notes, declares_note, opening_marks
 from factcrew.documents.html_omissions import note_omissions
 from factcrew.documents.html_page import is_box, is_furniture, page_date, page_title, parts
 from factcrew.documents.html_styles import apply_classes
@@ -26,6 +26,7 @@ def read(text: str, name: str) -> Document:
     apply_classes(root)
     outline = Outline()
     outline.title, outline.date = page_title(root), page_date(root)
+    outline.marks = opening_marks(text)
     write_html(outline, root, Notes())
     return outline.document(name, "html", text)
 
@@ -68,7 +69,7 @@ class _Writer:
     def children(self, element: Element) -> None:
         outer = self._bold
         weight = _WEIGHT.search(element.get("style")[:2000].lower())
-        self._bold = bool(weight[1]) if weight else outer or element.tag in ("b", "strong")
+        self._bold = bool(weight[1]) if weight else outer or element.tag in ("b", "strong", "th")
         for at, child in enumerate(element.children, 1):
             if isinstance(child, Text):
                 self.read.add(id(child))
@@ -152,11 +153,11 @@ class _Writer:
         if element.tag == "sup" or (start and _is_raised_mark(element, content.tail)):
             self.read.add(id(element))
             after = _after(following)
-            if start and not raised(content.tail, element.text, after).strip():
+            if start and not raised(content.tail, element.text, after, self._outline.marks).strip():
                 self._notes.cite(element)
             if texts := [node for node in element.walk() if isinstance(node, Text)]:
                 last = texts[-1].first + len(texts[-1].raw)
-                content.add_raised(element.text, texts[0].first, last, after)
+                content.add_raised(element.text, texts[0].first, last, after, self._outline.marks)
             for link in element.find("a"):
                 content.cite(link.get("href"))
         elif element.tag in _CODE and not self._in_code and element.text.strip():

@@ -5,10 +5,16 @@ import re
 from factcrew.documents.html_tree import BLOCKS, HEADINGS, Element, Text
 from factcrew.documents.raising import labels_in
 
+_OPENING_MARK = re.compile(r"(?:<(?:p|li|br)\b[^<>]{0,200}>\s?|\n\r?\n)<sup>(\d\d)</sup>")
 _ROLES = {"doc-footnote", "doc-endnote", "doc-endnotes"}
 _NAME = re.compile(r"(?:foot|end)-?notes?(?:[-_](?:list|refs|definition|item))?")
 _MARK = re.compile(r"[\[(]?(\d{1,3}|[a-z]|[*†‡§¶]{1,3})[\])]?")
 _HOLDERS = BLOCKS - HEADINGS - {"html", "body", "main", "article", "table", "tr"}
+
+
+def opening_marks(markup: str) -> set[str]:
+    """The raised numbers that open a paragraph, as a note's own does."""
+    return set(_OPENING_MARK.findall(markup))
 
 
 class Notes:

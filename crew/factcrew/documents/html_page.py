@@ -32,6 +32,7 @@ _ROLES = {
     **dict.fromkeys(("banner", "contentinfo"), _FOOTER),
     **dict.fromkeys(("dialog", "alertdialog"), _DIALOG),
 }
+_STRUCK_CLASSES = {"line-through", "text-decoration-line-through"}  # Tailwind's and Bootstrap's
 _WHOLE_PAGE = ("html", "body", "main", "article")
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _ASKS_CONSENT = re.compile(r"\b(?:accept|agree|decline|reject|got it|use[sd]? cookies)\b", re.IGNORECASE)
@@ -70,7 +71,7 @@ def kind_of_furniture(element: Element) -> str:
         return _TAGS[element.tag]
     if not element.attributes or element.tag in _WHOLE_PAGE:
         return ""
-    if STRUCK.search(element.get("style")):
+    if STRUCK.search(element.get("style")) or _STRUCK_CLASSES.intersection(element.get("class").split()):
         return STRUCK_OUT
     if element.get("aria-hidden") == "true":
         return "marked as decoration"

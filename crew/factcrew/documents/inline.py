@@ -29,6 +29,8 @@ def _regular(irregular: str) -> str:
 class Inline:
     """One line of visible text in the making."""
 
+    __slots__ = ("_links", "_looks", "_markup", "_parts", "_references", "_runs", "length")
+
     def __init__(self, text: str = "", first: int = 0) -> None:
         self._parts: list[str] = []
         self._runs: list[Stretch] = []
@@ -66,12 +68,19 @@ class Inline:
             done = match.end()
         self._put(text[done:], first + done, first + len(text))
 
-    def add_raised(self, text: str, first: int, last: int | None = None, after: str = "") -> None:
-        """Append superscript `text`. A note's mark becomes a reference, unless it opens the note itself."""
-        read = raised(self.tail, text, after)
+    def add_raised(
+        self, text: str, first: int, last: int | None = None, after: str = "", cited: set[str] | None = None
+    ) -> None:
+        """Append superscript `text`. A note's mark becomes a reference, unless it opens the note itself.
+
+        `cited` collects the document's marks.
+        """
+        cited = set() if cited is None else cited
+        read = raised(self.tail, text, after, cited)
         if self.length and not read.strip():
             for label in labels_in(text):
                 self.refer(label)
+                cited.add(label)
         if len(read) > len(text):  # the point before cents, or the space before a fraction
             self.insert(read[0])
             read = read[1:]

@@ -10,11 +10,11 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from factcrew.documents.dates import iso_date
 from factcrew.documents.html import write_html
-from factcrew.documents.html_notes import Notes
+from factcrew.documents.html_notes import Notes, opening_marks
 from factcrew.documents.html_tree import parse
 from factcrew.documents.inline import Inline, plain
 from factcrew.documents.limits import MAX_NESTING, too_deep
-from factcrew.documents.markdown_blocks import admonition, closed_fence
+from factcrew.documents.markdown_blocks import admonition, closed_fence, struck_blocks
 from factcrew.documents.markdown_inline import inline_text, noting_end
 from factcrew.documents.marking import ListPlace, add_block, mark_notes
 from factcrew.documents.model import Document
@@ -50,6 +50,7 @@ def _parser() -> MarkdownIt:
     parser = _Parser("commonmark", {"maxNesting": MAX_NESTING}).enable(["table", "strikethrough"])
     parser.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
     parser.block.ruler.before("html_block", "kramdown", _skip_kramdown, {"alt": ["paragraph"]})
+    parser.block.ruler.before("html_block", "struck", struck_blocks)
     parser.block.ruler.at("fence", closed_fence, {"alt": ["paragraph", "reference", "blockquote", "list"]})
     parser.block.ruler.before("lheading", "admonition", admonition)
     # Joining would merge escapes and entities into the text around them and lose their spelling.
@@ -68,6 +69,7 @@ def _parser() -> MarkdownIt:
 
 def read(text: str, name: str) -> Document:
     outline = Outline()
+    outline.marks = opening_marks(text)
     body = text
     if (front := _FRONT_MATTER.match(text)) and (found := _FIELD.findall(front[2])):
         fields = {key.lower(): value.strip().strip("\"'") for key, value in found}

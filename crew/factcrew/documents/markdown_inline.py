@@ -73,7 +73,7 @@ def inline_text(
             at = child.meta.get("end") or take(child.markup or child.content)[1]
         elif child.type == "text" and opened and opened[-1][0] == "sup" and child.content:
             first, last = place(*take(child.content))
-            content.add_raised(child.content, first, last, _after(source[at : at + 60]))
+            content.add_raised(child.content, first, last, _after(source[at : at + 60]), outline.marks)
         elif child.type == "text":
             for piece in _ATTRIBUTES.split(child.content):
                 copy(*take(piece))

@@ -23,6 +23,7 @@ class Outline:
         self.date: str | None = None
         self.warnings: list[str] = []
         self.headings: tuple[str, ...] = ()
+        self.marks: set[str] = set()  # raised numbers that are known to mark notes
         self._levels: list[int] = []
         self._tables = 0
         self._left_out: list[tuple[Span, str, int]] = []  # with the number of blocks before each

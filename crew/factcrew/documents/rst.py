@@ -188,7 +188,7 @@ class _Writer:
             if isinstance(mark, nodes.footnote_reference | nodes.citation_reference):
                 mark["label"] = self._note_key(mark)
                 self.cited.setdefault(mark["label"], self._cursor - 1)
-        return inline_text(node, source, place, self._root)
+        return inline_text(node, source, place, self._root, self._outline)
 
     def _place(self, source: str) -> Placement:
         place, start = Placement(), 0

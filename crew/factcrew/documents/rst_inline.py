@@ -5,15 +5,19 @@ import re
 from docutils import nodes
 
 from factcrew.documents.inline import Inline
+from factcrew.documents.outline import STRUCK_OUT, Outline
 from factcrew.documents.positions import Placement
 from factcrew.documents.raising import lowered
 
 _ROLE = re.compile(r":([\w:.+-]+):`[~!]?(.+?)(?:\s*<[^<>]*>)?`", re.DOTALL)
 _PROSE_ROLES = {"ref", "doc", "term", "abbr", "guilabel", "menuselection", "dfn", "download"}
+_STRUCK_ROLES = {"strike", "del"}  # as authors define them, there being none built in
 _PIECE = re.compile(r"\s+|[^\s\x00]+")  # docutils holds each backslash escape as NUL
 
 
-def inline_text(element: nodes.Element, source: str, place: Placement, root: nodes.document) -> Inline:
+def inline_text(
+    element: nodes.Element, source: str, place: Placement, root: nodes.document, outline: Outline
+) -> Inline:
     """`source` is the element's own markup, and `place` says where that stands in the file."""
     content, at = Inline(), 0
 
@@ -42,7 +46,9 @@ def inline_text(element: nodes.Element, source: str, place: Placement, root: nod
         if isinstance(node, nodes.target | nodes.system_message) and not node.children:
             continue
         at = opening + (role.start(2) if role else 0)
-        if isinstance(node, nodes.footnote_reference | nodes.citation_reference):
+        if role and role[1] in _STRUCK_ROLES:
+            outline.leave_out(role[2], STRUCK_OUT, *place(opening, closing))
+        elif isinstance(node, nodes.footnote_reference | nodes.citation_reference):
             content.refer(node.get("label", ""))
             for url in _note_addresses(node, root):
                 content.cite(url)
@@ -50,7 +56,9 @@ def inline_text(element: nodes.Element, source: str, place: Placement, root: nod
             after = re.sub(
                 r":sub(?:script)?:`(\d+)", lambda sub: lowered(sub[1]), source[closing : closing + 40]
             )
-            content.add_raised(node.astext(), *place(opening, closing), after.replace("\\ ", ""))
+            content.add_raised(
+                node.astext(), *place(opening, closing), after.replace("\\ ", ""), outline.marks
+            )
         elif isinstance(node, nodes.literal):
             code(node.astext(), opening, closing)
         elif isinstance(node, nodes.problematic) and role:

@@ -59,7 +59,11 @@ def write_text(outline: Outline, text: str, *, titled: bool) -> None:
             line = chunk.pop(0)
             outline.heading(len(stars[1]), Inline(line.text[stars.end() :], line.first + stars.end()))
         for is_table, part in _parts(chunk):
-            if is_table:
+            if is_table and all(len(_cells(line)) == 1 for line in part if not _RULE.fullmatch(line.text)):
+                for is_rule, boxed in groupby(map(_unboxed, part), lambda line: not line.text):
+                    if not is_rule:
+                        prose.write(list(boxed))
+            elif is_table:
                 outline.table([_cells(line) for line in part if not _RULE.fullmatch(line.text)])
             else:
                 prose.write(part)
@@ -129,6 +133,12 @@ def _cells(line: _Line) -> list[GridCell]:
         cells.append(GridCell(Inline(text, first)))
         first += len(text) + 1
     return cells
+
+
+def _unboxed(line: _Line) -> _Line:
+    """A line of a table with one column, which is a frame around ordinary text."""
+    text = "" if _RULE.fullmatch(line.text) else line.text.strip("|").strip()
+    return line._replace(first=line.first + line.text.find(text), text=text)
 
 
 class _Prose:

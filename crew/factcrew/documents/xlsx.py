@@ -14,7 +14,7 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.utils import range_boundaries
 from openpyxl.worksheet._reader import WorkSheetParser
 
-from factcrew.documents.decimals import decimal_points
+from factcrew.documents.decimals import decimal_marks, decimal_points
 from factcrew.documents.inline import Inline, plain
 from factcrew.documents.limits import check_cells
 from factcrew.documents.model import Document
@@ -33,11 +33,20 @@ _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f])_")  # how a control character is st
 warnings.filterwarnings("ignore", module="openpyxl")
 
 _Cells = dict[int, dict[int, GridCell]]  # the filled cells, by row and column
+_Typed = dict[tuple[int, int], str]  # text, in which a figure is spelled as its author's country does
+
+
+class _Parser(WorkSheetParser):
+    def parse_cell(self, element: Any) -> Any:
+        # Read with its fonts, a string that has plain text before its runs would lose the runs.
+        self.rich_text = element.get("t") == "inlineStr" and element.find("{*}is/{*}t") is None
+        return super().parse_cell(element)
 
 
 def read(data: bytes, name: str) -> Document:
     outline = Outline()
     total = 0
+    sheets: list[tuple[str, _Cells, _Typed]] = []
     with (
         open_package(data, name) as archive,
         closing(
@@ -50,20 +59,29 @@ def read(data: bytes, name: str) -> Document:
                 continue
             # The streaming reader reports neither merged cells nor formulas that lack a result.
             xml = archive.read(sheet._worksheet_path)
-            total += xml.count(b"</c>")
+            total += xml.count(b"</c>") + xml.count(b":c>")
             check_cells(name, total)
             if _UNCALCULATED.search(xml):
                 outline.warnings.append(
                     f'{name}: sheet "{sheet.title}" has formulas without a stored result, read as empty; '
                     "open the file in a spreadsheet program and save it"
                 )
-            cells, warned = _filled(sheet, xml, name, outline)
+            cells, typed = _filled(sheet, xml, outline)
+            check_cells(name, len(cells) * len({column for row in cells.values() for column in row}))
             if cells:
-                outline.warnings += warned
-                outline.heading(1, Inline(sheet.title))
                 _merge(cells, [found.decode() for found in _MERGED.findall(xml)])
-                for grid, header_rows in tables_on(cells):
-                    outline.grid(grid, header_rows)
+                sheets.append((sheet.title, cells, typed))
+    marks = decimal_marks(text for *_, typed in sheets for text in typed.values())
+    for title, cells, typed in sheets:
+        values, warned = decimal_points(
+            typed, f"{name}:{title}", marks or {"."}, warns_of="" if marks else "."
+        )
+        for (row, column), value in values.items():
+            cells[row][column].value = value
+        outline.warnings += warned
+        outline.heading(1, Inline(title))
+        for grid, header_rows in tables_on(cells):
+            outline.grid(grid, header_rows)
     outline.title = next((block.caption for block in outline.blocks if block.caption), "")
     return outline.document(name, "xlsx")
 
@@ -71,23 +89,21 @@ def read(data: bytes, name: str) -> Document:
 def _stored(sheet: Any, xml: bytes) -> Iterator[list[Any]]:
     """Each row's cells. `iter_rows` would drop the fonts inside inline strings, and make up every empty cell."""
     book = sheet.parent
-    parser: Any = WorkSheetParser(
+    parser: Any = _Parser(
         BytesIO(xml),
         sheet._shared_strings,
         True,
         book.epoch,
         book._date_formats,
         book._timedelta_formats,
-        rich_text=True,
     )
     for _, row in parser.parse():
         yield [ReadOnlyCell(sheet, **cell) for cell in row]
 
 
-def _filled(sheet: Any, xml: bytes, name: str, outline: Outline) -> tuple[_Cells, list[str]]:
-    """The sheet's cells, and any warnings about them."""
+def _filled(sheet: Any, xml: bytes, outline: Outline) -> tuple[_Cells, _Typed]:
     cells: _Cells = {}
-    typed: dict[int, dict[int, str]] = {}  # text, in which a figure is spelled as its author's country does
+    typed: _Typed = {}
     for row in _stored(sheet, xml):
         for cell in row:
             if cell.value is None:
@@ -95,23 +111,20 @@ def _filled(sheet: Any, xml: bytes, name: str, outline: Outline) -> tuple[_Cells
             number_format = _format_of(cell)
             held = cell.value
             if isinstance(held, CellRichText):
-                held = _from_runs(held, _is_struck(cell), outline)
-            elif _is_struck(cell):
+                held = _from_runs(held, _font_is(cell, "strike"), outline)
+            elif _font_is(cell, "strike"):
                 outline.leave_out(shown(held, number_format), STRUCK_OUT)
                 continue
             text = plain(_ESCAPE.sub(lambda match: chr(int(match[1], 16)), shown(held, number_format)))
             if text:
                 value, shown_in = in_full(held, number_format)
-                cells.setdefault(cell.row, {})[cell.column] = GridCell(Inline(text), 1, 1, value, shown_in)
+                content = Inline(text)
+                if _font_is(cell, "bold"):
+                    content.look("bold", 0)
+                cells.setdefault(cell.row, {})[cell.column] = GridCell(content, 1, 1, value, shown_in)
                 if isinstance(held, str):
-                    typed.setdefault(cell.row, {})[cell.column] = text
-    columns = sorted({column for row in cells.values() for column in row})
-    check_cells(name, len(cells) * len(columns))
-    rows = [(number, [row.get(column, "") for column in columns]) for number, row in typed.items()]
-    values, warned = decimal_points(rows, f"{name}:{sheet.title}", ",")
-    for (number, at), value in values.items():
-        cells[number][columns[at]].value = value
-    return cells, warned
+                    typed[cell.row, cell.column] = text
+    return cells, typed
 
 
 def _from_runs(runs: CellRichText, is_struck: bool, outline: Outline) -> str:
@@ -133,9 +146,9 @@ def _alignment(run: str | TextBlock) -> str | None:
     return run.font.vertAlign if isinstance(run, TextBlock) else None
 
 
-def _is_struck(cell: Any) -> bool:
+def _font_is(cell: Any, style: str) -> bool:
     try:
-        return bool(cell.font.strike)
+        return bool(getattr(cell.font, style))
     except IndexError:  # as for the format
         return False
 

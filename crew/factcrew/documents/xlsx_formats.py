@@ -1,7 +1,7 @@
 """Shows a spreadsheet's value as its number format does, and in full where the format hides some of it."""
 
 import re
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 _LITERAL = r'"[^"]*"|\\.|\[[^\]]*\]|[_*].'
@@ -17,7 +17,10 @@ _DATE_FIELDS = {
     "ddd": "%a",
     "dddd": "%A",
 }
-_SCALE_MARK = re.compile(r" ?(?:[kmbn]{1,2}|thousands?|[mb]illions?|mio|tsd)\.? ?", re.IGNORECASE)
+_CONDITION = re.compile(r"\[(<>|[<>]=?|=) ?(-?\d+(?:\.\d+)?)\]")
+_SECTION_END = re.compile(r';(?=(?:[^"]*"[^"]*")*[^"]*$)')
+_SCALE_MARK = re.compile(r" ?\b(?:[kmb]|[mb]n|mm|thousands?|[mb]illions?|[mb]ln|mio|tsd)\b\.?", re.IGNORECASE)
+_CURRENCY_CODES = {"USD", "EUR", "GBP", "CHF", "JPY", "CAD", "AUD"}
 _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
@@ -32,6 +35,9 @@ def shown(value: object, number_format: str) -> str:
         return value.isoformat(" ", "seconds" if value.second else "minutes")
     if isinstance(value, date):
         return _date(value, number_format.partition(";")[0])
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}" + f":{seconds:02}" * bool(seconds)
     return str(value)
 
 
@@ -40,33 +46,59 @@ def in_full(value: object, number_format: str) -> tuple[str | None, int]:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return None, 1
     number = Decimal(f"{value:.15g}")
-    _, pattern = _section(number, number_format)
-    scale = 1000 ** (len(pattern) - len(pattern.rstrip(",")))
+    tokens, pattern = _section(number, number_format)
+    scale = 1000 ** _thousands(pattern) if pattern and not _names_its_unit(tokens, pattern) else 1
     full = _number(number, number_format, in_full=True)
     return (None if full == _number(number, number_format) else full), scale
 
 
 def _section(value: Decimal, number_format: str) -> tuple[list[str], str]:
     """The tokens of the format's part for this value, and the one among them that stands for the digits."""
-    sections = number_format.split(";")
-    tokens = _NUMBER_TOKEN.findall(sections[value < 0 and len(sections) > 1])
+    sections = _SECTION_END.split(number_format[:255])
+    chosen = sections[value < 0 and len(sections) > 1]
+    if _CONDITION.search(sections[0]):
+        chosen = next((section for section in sections if _applies(section, value)), "General")
+    tokens = _NUMBER_TOKEN.findall(chosen)
     patterns = [token for token in tokens if re.match(r"\.?[#0?]", token)]
     return tokens, patterns[0] if len(patterns) == 1 else ""
+
+
+def _applies(section: str, value: Decimal) -> bool:
+    if not (condition := _CONDITION.search(section)):
+        return True
+    bound = Decimal(condition[2])
+    return ("<" if value < bound else ">" if value > bound else "=") in condition[1]
+
+
+def _thousands(pattern: str) -> int:
+    """Each comma that no digit follows divides by a thousand."""
+    return sum(len(part) - len(part.rstrip(",")) for part in pattern.split("."))
+
+
+def _suffix(tokens: list[str], pattern: str) -> str:
+    return "".join(map(_literal, tokens[tokens.index(pattern) + 1 :]))
+
+
+def _names_its_unit(tokens: list[str], pattern: str) -> bool:
+    """Whether the words after scaled digits, as "t" after kilograms, are true only of what is shown."""
+    words = re.findall(r"[^\W\d]+", _suffix(tokens, pattern))
+    return not all(_SCALE_MARK.fullmatch(word) or word in _CURRENCY_CODES for word in words)
 
 
 def _number(value: Decimal, number_format: str, *, in_full: bool = False) -> str:
     tokens, pattern = _section(value, number_format)
     if not pattern:  # General, text, fractions and scientific notation
         return f"{value:f}"
-    whole, _, decimals = pattern.rstrip(",").partition(".")
-    thousands = len(pattern) - len(pattern.rstrip(","))
+    whole, _, decimals = (part.rstrip(",") for part in pattern.partition("."))
+    thousands = _thousands(pattern)
     number = abs(value) * 100 ** tokens.count("%")
     if not in_full:
         number = _ROUNDING.quantize(number / 1000**thousands, Decimal(1).scaleb(-len(decimals)))
+    elif _names_its_unit(tokens, pattern):
+        number /= 1000**thousands
     elif thousands:
         # The "k" or "M" after the digits names the scale, which the full number does not have.
-        after = tokens.index(pattern) + 1
-        tokens[after:] = [token for token in tokens[after:] if not _SCALE_MARK.fullmatch(_literal(token))]
+        tokens[tokens.index(pattern) + 1 :] = [f'"{_SCALE_MARK.sub("", _suffix(tokens, pattern))}"']
         whole, decimals = "#,##0", ""
     left, _, right = format(number, ",f" if "," in whole else "f").partition(".")
     right = right.rstrip("0").ljust(decimals.count("0"), "0")

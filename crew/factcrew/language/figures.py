@@ -1,6 +1,7 @@
 """Finds the figures in a text (amounts, measures, counts, dates, ratios, shares) and reads their values."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -80,12 +81,15 @@ _WORDS = rf"(?i:{_UNDER_100}(?:(?: (?:hundred|thousand|million))+,? (?:and )?{_U
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,3}(?: \d{3})+(?![\d,])|\d{1,18})(?:\.\d{1,18})?|\.\d{1,18}"
 _SCALE = "|".join(_SCALES)
 _FRACTION = rf"(?i:(?:(?:an?|{_ONES})[- ](?:third|quarter|fifth|sixth|eighth|tenth)s?|(?:a |one[- ])?half)\b)"
+_TYPED_PART = r"[¼-¾⅐-⅞]|\d\d?[⁄∕][1-9]\d?|(?:1/2|[12]/3|[13]/4|[1357]/8|(?:[13579]|1[135])/16)(?![\d/])"
 _AMOUNT = re.compile(
     rf"""(?<![\w.])(?<![A-Za-z]-(?=\d))
     (?P<sign>(?:(?<![^\s(])[-−]|(?<![^\s(])(?<!\d\ )–)(?=[\d{units.CURRENCIES}])|minus\ (?=\d))?
     (?P<currency>(?:[A-Z]{{1,3}}(?=\$))?[{units.CURRENCIES}]\ ?|(?:USD|EUR|GBP)\ ?)?
     (?P<number>
         (?P<fraction>(?-x:{_FRACTION}))(?P<of>(?:\ of)?\ an?(?=\ ))?
+      | (?:(?P<whole>\d{{1,3}})(?:[ -]|(?=[¼-¾⅐-⅞]))|(?<!/))(?P<part>{_TYPED_PART})
+        (?(whole)|(?=[ -](?:{units.PATTERN})(?!\w)))
       | (?P<digits>(?-x:{_DIGITS}))
       | (?P<words>(?-x:{_WORDS}))(?P<half>\ and\ a\ half)?
       | (?P<article>\b[Aa]n?(?=\ ))
@@ -228,6 +232,9 @@ def _number(match: re.Match[str]) -> tuple[float, float] | None:
     """The value before scaling, and the worth of its last digit."""
     if digits := match["digits"]:
         return float(re.sub("[, ]", "", digits)), 10.0 ** -len(digits.partition(".")[2])
+    if typed := match["part"]:
+        over, under = map(int, re.split("[/⁄∕]", unicodedata.normalize("NFKC", typed)))
+        return int(match["whole"] or 0) + over / under, 0.1 if under == 2 else 0.01
     if fraction := match["fraction"]:
         *count, part = re.split("[- ]", fraction.lower())
         parts = _PARTS[part.removesuffix("s")]

@@ -73,6 +73,7 @@ class Page:
     label: str = ""
     tables: list[Table] = field(default_factory=list)  # the ruled ones
     slanted: str = ""  # text at another angle, which is not read
+    struck: list[str] = field(default_factory=list)
 
 
 def text_of(line: Line) -> str:

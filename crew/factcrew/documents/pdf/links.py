@@ -9,6 +9,7 @@ import pypdfium2.raw as pdfium
 
 from factcrew.documents.inline import plain
 from factcrew.documents.model import Block, Link
+from factcrew.documents.pdf.flow import Piece
 from factcrew.documents.pdf.geometry import Citation, Fragment
 
 
@@ -39,6 +40,26 @@ def _links(page: Any) -> Iterator[tuple[Any, str]]:
             buffer = ctypes.create_string_buffer(size)
             pdfium.FPDFAction_GetURIPath(page.pdf.raw, action, buffer, size)
             yield box, buffer.value.decode("utf-8", "replace")
+
+
+def drop_false_cents(pieces: list[Piece]) -> None:
+    """Two raised digits after a price are a mark if the page has that note, or the mark before it was seen."""
+    notes = {piece.note for piece in pieces}
+    seen: set[str] = set()
+    for piece in pieces:
+        for at, (page, citation) in enumerate(piece.citations):
+            label, before = citation.target[1:], citation.up_to
+            if not citation.is_kept:
+                seen.add(label)
+            elif (
+                len(label) == 2
+                and label.isdecimal()
+                and ((page, label) in notes or str(int(label) - 1) in seen)
+            ):
+                priced = f"{before[-8:].removesuffix('.')}.{label}"
+                piece.lines = [(number, text.replace(priced, before[-8:])) for number, text in piece.lines]
+                piece.citations[at] = page, citation._replace(is_kept=False)
+                seen.add(label)
 
 
 def with_citations(block: Block, citations: Iterable[Citation]) -> Block:

@@ -15,15 +15,16 @@ from factcrew.documents import limits
 from factcrew.documents.inline import Inline, plain
 from factcrew.documents.marking import mark_notes
 from factcrew.documents.model import Document
-from factcrew.documents.outline import Outline
+from factcrew.documents.outline import STRUCK_OUT, Outline
 from factcrew.documents.pdf import glyphs, ocr
 from factcrew.documents.pdf.flow import CAPTION, Flow, Piece
 from factcrew.documents.pdf.furniture import NEIGHBOURS, remove_listings, remove_running_text
 from factcrew.documents.pdf.geometry import Fragment, Page, Table, TableCell, into_lines, main_size, text_of
 from factcrew.documents.pdf.hyphens import Joiner
-from factcrew.documents.pdf.links import link_words, with_citations
+from factcrew.documents.pdf.links import drop_false_cents, link_words, with_citations
 from factcrew.documents.pdf.ruled import take_tables
-from factcrew.documents.pdf.rules import ruled_cells
+from factcrew.documents.pdf.rules import read_rules, ruled_cells
+from factcrew.documents.pdf.striking import take_struck
 from factcrew.documents.tables import GridCell
 from factcrew.errors import InputError
 
@@ -57,8 +58,12 @@ def read(data: bytes, name: str, pages: Collection[int] | None) -> Document:
         listed = " ".join(text_of(line) for line in lines if id(line) not in kept)
         outline.leave_out(listed, "a table of contents or an index", page=page.number)
         outline.leave_out(page.slanted, "set at an angle to the page's text", page=page.number)
+        for text in page.struck:
+            outline.leave_out(text, STRUCK_OUT, page=page.number)
         flow.add_page(page)
-    written = _write(outline, flow.finish())
+    pieces = flow.finish()
+    drop_false_cents(pieces)
+    written = _write(outline, pieces)
     document = outline.document(name, "pdf")
     _link_notes(outline, written)
     document.page_labels = {page.number: page.label for page in chosen if page.label}
@@ -98,6 +103,8 @@ def _load(pdf: Any, number: int, *, scan: bool) -> tuple[Page | None, str]:
         with closing(pdf[number - 1]) as page:
             words, height, upright, slanted = glyphs.read_words(page)
             link_words(page, words, upright)
+            across, down = read_rules(page, upright)
+            struck, words = take_struck(words, across)
             fragments, tables = list(glyphs.gather(words)), list[Table]()
             if _needs_ocr(page, fragments):
                 if not (scan and ocr.available()):
@@ -106,11 +113,11 @@ def _load(pdf: Any, number: int, *, scan: bool) -> tuple[Page | None, str]:
                 if not fragments:
                     return None, "scanned and not read, since OCR found no text; supply a clearer scan"
                 note = "read by OCR, which can misread figures"
-            elif grids := ruled_cells(page, upright):
+            elif grids := ruled_cells(across, down):
                 tables, words = take_tables(words, grids)
                 fragments = list(glyphs.gather(words))
         lines, label = into_lines(fragments), pdf.get_page_label(number - 1)
-        return Page(number, height, lines, label, tables, slanted), note
+        return Page(number, height, lines, label, tables, slanted, struck), note
     except pypdfium2.PdfiumError:
         return None, "damaged and not read; export the PDF again"
 
@@ -187,7 +194,7 @@ def _link_notes(outline: Outline, written: list[tuple[Piece, range]]) -> None:
             cited.setdefault((page, citation.target[1:]), outline.blocks[blocks[0]].origin.locate(0, 0)[0])
     for piece, blocks in written:
         if piece.note:
-            label, at = piece.note[1], cited.get(piece.note)
+            label, at = piece.label if piece.kind == "item" else piece.note[1], cited.get(piece.note)
             mark_notes(outline, [(label, blocks)], {} if at is None else {label: at})
 
 

@@ -33,9 +33,8 @@ class Box(NamedTuple):
     bottom: float
 
 
-def ruled_cells(page: Any, upright: Upright) -> list[list[Box]]:
-    """The cells of each grid on the page. The lines come from PDFium, so that no page is parsed twice."""
-    across, down = _rules(page, upright)
+def ruled_cells(across: list[Rule], down: list[Rule]) -> list[list[Box]]:
+    """The cells of each grid that a page's rules make."""
     # A frame or a boxed paragraph has only its two sides.
     if (
         len({round(rule.at / SNAP) for rule in across}) < 2
@@ -98,7 +97,8 @@ def _closing(rules: list[Rule], crossing: list[Rule]) -> list[Rule]:
     return closing
 
 
-def _rules(page: Any, upright: Upright) -> tuple[list[Rule], list[Rule]]:
+def read_rules(page: Any, upright: Upright) -> tuple[list[Rule], list[Rule]]:
+    """The horizontal and the vertical ones. They come from PDFium, so that no page is parsed twice."""
     across: list[Rule] = []
     down: list[Rule] = []
     paths = list(_paths(page.raw, pypdfium2.PdfMatrix(), 0))

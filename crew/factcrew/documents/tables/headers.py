@@ -18,6 +18,10 @@ def has_amount(line: Line) -> bool:
     return any(cell.kind == "amount" for cell in values_of(line))
 
 
+def is_bold(line: Line) -> bool:
+    return all(cell.cell.content.is_all("bold") for cell in line)
+
+
 class HeaderTests:
     """Questions about the row at an index of `lines`."""
 
@@ -83,6 +87,8 @@ class HeaderTests:
             texts == [cell.text for cell in values_of(level)] and label == label_of(level) for level in header
         ):
             return True
+        if label and self._looks_like(at, header[-1]):
+            return True
         if any(is_sentence(text) for text in texts) or not (over_figures := self._over_figures(at)):
             return False
         if any(
@@ -96,9 +102,17 @@ class HeaderTests:
         if are_periods and any(cell.kind == "period" for level in header for cell in values_of(level)):
             return len(values) > 1 or not label
         if label and not is_note(label):
-            # After a gap, names above figures in every column begin another table.
-            return not self._lines[at - 1] and len(over_figures) == len(values) > 1 and not are_periods
+            # Names above figures in every column begin another table, after a gap or a title or if it is wider.
+            is_apart = len(self._lines[at - 1]) < 2 or line[-1].end > max(level[-1].end for level in header)
+            return is_apart and len(over_figures) == len(values) > 1 and not are_periods
         return are_periods or len(over_figures) > 1 or over_figures[0].end - over_figures[0].start > 1
+
+    def _looks_like(self, at: int, header: Line) -> bool:
+        """Whether the row is words in bold, as the header is and the row below is not."""
+        line, below = self._lines[at], self._lines[at + 1 : at + 2]
+        if not (is_bold(line) and is_bold(header)) or any(cell.kind != "word" for cell in line):
+            return False
+        return any(len(other) > 1 and not is_bold(other) for other in below) and self.heads(at)
 
     def _over_figures(self, at: int) -> Line:
         line = self._lines[at]

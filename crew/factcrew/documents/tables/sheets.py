@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from factcrew.documents.inline import Inline
 from factcrew.documents.tables.cells import GridCell, kind_of
 from factcrew.documents.tables.grid import Line, Placed, joined, label_of
-from factcrew.documents.tables.headers import HeaderTests, has_amount
+from factcrew.documents.tables.headers import HeaderTests, has_amount, is_bold
 
 Sheet = Mapping[int, Mapping[int, GridCell]]  # the filled cells, by row and column, both in order
 _Rows = list[tuple[int, Line]]  # with their numbers
@@ -82,6 +82,8 @@ def _starts_table(band: _Rows, above: list[Line]) -> bool:
         return False
     if label_of(lines[at]) == above[0][0].text:
         return True
+    if is_bold(lines[at]) and len(lines[at + 1]) > 1 and not is_bold(lines[at + 1]):
+        return is_bold(above[0]) or HeaderTests(lines).heads(at)
     tests = HeaderTests(lines)
     if tests.is_data(at):
         return False
@@ -90,12 +92,16 @@ def _starts_table(band: _Rows, above: list[Line]) -> bool:
         kinds = {(cell.start, cell.kind) for line in above[1:][-2:] for cell in line}
         is_uniform = len(lines) > at + 2 and len({line[-1].kind for line in lines[at + 1 :]}) == 1
         return is_uniform or any((cell.start, cell.kind) not in kinds for cell in band[at][1])
+    if all(map(has_amount, above[1:][-_SAMPLE_ROWS:])) and all(
+        c.kind == "word" for line in lines for c in line
+    ):
+        return len({line[-1].text for line in lines}) == len(lines)  # unlike "closed" and "closed"
     reaches = {line[-1].end for _, line in band[at : at + _SAMPLE_ROWS]}
     return len(reaches) == 1 and reaches.isdisjoint(line[-1].end for line in (above[0], above[-1]))
 
 
 def _side_by_side(rows: _Rows) -> Iterator[_Rows]:
-    """An empty column parts two tables if figures stand before it and row labels after it."""
+    """An empty column parts two tables if values stand before it and row labels after it."""
     kinds: dict[int, Counter[str]] = {}
     for _, line in rows:
         for cell in line:
@@ -106,7 +112,7 @@ def _side_by_side(rows: _Rows) -> Iterator[_Rows]:
         for left, right in pairwise(columns)
         if right > left + 1
         and right + 1 in kinds
-        and kinds[left]["amount"]
+        and (kinds[left]["amount"] or left - 1 in kinds)
         and kinds[right + 1]["amount"]
         and kinds[right]["word"] + kinds[right]["period"] == kinds[right].total() > 1
     ]
