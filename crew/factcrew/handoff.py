@@ -1,5 +1,6 @@
 """What one task hands to the next: claims, then claims with the passages that bear on them."""
 
+import re
 from textwrap import shorten
 from typing import Literal
 
@@ -13,7 +14,18 @@ _CITED_HEADINGS = 3
 _CITED_WIDTH = 80
 
 ProbeKind = Literal[
-    "member", "parameter", "value", "trait", "base", "raises", "returns", "variable", "version", "requirement"
+    "member",
+    "parameter",
+    "value",
+    "trait",
+    "base",
+    "raises",
+    "returns",
+    "variable",
+    "version",
+    "requirement",
+    "option",
+    "option_default",
 ]
 
 
@@ -28,6 +40,8 @@ class Probe(BaseModel):
     end: int = 0
     negated: bool = False
     decides: bool = True  # otherwise it can show the claim wrong, but not right
+    refutes: bool = True  # otherwise what it points at is a guess, which cannot show the claim wrong
+    any_namesake: bool = False  # the text does not say whose setting it is
     conditions: list[str] = []  # the words that say when it holds, nearest first
     others: list[str] = []  # the names listed beside it
     in_docstring: bool = False
@@ -42,7 +56,14 @@ class CodeFact(BaseModel):
     spelling: str = ""
     unit: str = ""
     instead: str = ""
+    namesakes: list[str] = []  # the values of other settings that the claim might mean
+    choices: list[str] = []  # all that an option may be set to
     quotes: list[tuple[str, int, str]] = []  # (file, line, text)
+
+    def is_quoted(self, name: str) -> bool:
+        """An option may be spelled as the parameter that it is made from."""
+        spelled = "[-_]".join(map(re.escape, re.split("[-_]", name.lstrip("-"))))
+        return any(re.search(rf"(?<!\w){spelled}(?!\w)", text) for _, _, text in self.quotes)
 
 
 class DraftClaim(Claim):

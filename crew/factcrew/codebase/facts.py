@@ -3,25 +3,25 @@
 import ast
 import builtins
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from packaging.utils import canonicalize_name
 
 from factcrew.codebase import behaviour
+from factcrew.codebase.commands import option_default_fact, option_fact
 from factcrew.codebase.index import Codebase
+from factcrew.codebase.listings import listing, with_nearest
 from factcrew.codebase.outcomes import outcome_fact
-from factcrew.codebase.settings import UNKNOWN, settings_of
+from factcrew.codebase.settings import UNKNOWN, namesakes, preset, settings_of
 from factcrew.codebase.signatures import signature
-from factcrew.codebase.symbols import FOREIGN, Quote, Symbol
+from factcrew.codebase.symbols import FOREIGN, Symbol
 from factcrew.handoff import CodeFact, Probe
 
 
 def look_up(code: Codebase, probe: Probe) -> CodeFact:
+    if probe.kind in ("option", "option_default"):
+        return (option_fact if probe.kind == "option" else option_default_fact)(code, probe)
     return _LOOKUPS[probe.kind](code, probe, code.at(probe.subject) if probe.subject else FOREIGN)
-
-
-def _listing(label: str, names: Iterable[str], quotes: Iterable[Quote], *, complete: bool) -> CodeFact:
-    return CodeFact(label=label, names=list(names), quotes=list(quotes), complete=complete)
 
 
 def _member(code: Codebase, probe: Probe, owner: Symbol) -> CodeFact:
@@ -29,10 +29,10 @@ def _member(code: Codebase, probe: Probe, owner: Symbol) -> CodeFact:
         found = owner.members.get(probe.stated, found) if found is FOREIGN or not found.file.text else found
         if found is FOREIGN:
             return CodeFact()
-        return _listing(owner.label, [probe.stated], [found.quote()], complete=True)
+        return listing(owner.label, [probe.stated], [found.quote()], complete=True)
     scopes = code.lineage(owner) if owner.kind == "class" else [owner]
-    names = [name for scope in scopes for name in scope.members if not name.startswith("_")]
-    return _listing(owner.label, names, [owner.quote()], complete=True)
+    places = {name: one.quote() for scope in scopes for name, one in scope.members.items() if name[0] != "_"}
+    return with_nearest(listing(owner.label, places, [owner.quote()], complete=True), probe.stated, places)
 
 
 def _parameter(code: Codebase, probe: Probe, function: Symbol) -> CodeFact:
@@ -40,14 +40,20 @@ def _parameter(code: Codebase, probe: Probe, function: Symbol) -> CodeFact:
     own = found.parameters.get(probe.stated)
     quote = own.holder.file.quote(own.line) if own else found.holder.quote()
     names = [name for name in (*found.parameters, *found.starred) if name not in probe.others]
-    fact = _listing(function.label, names, [quote], complete=not found.is_open)
+    fact = listing(function.label, names, [quote], complete=not found.is_open)
     if probe.in_docstring and len(names) == 1 and found.parameters.keys() >= set(probe.others):
         fact.instead = names[0]  # the only parameter left undocumented
-    return fact
+    places = {
+        name: one.holder.file.quote(one.line) for name, one in found.parameters.items() if name in names
+    }
+    return with_nearest(fact, probe.stated, places)
 
 
 def _value(code: Codebase, probe: Probe, holder: Symbol) -> CodeFact:
     setting = settings_of(code, holder)[probe.name]
+    if setting.value is None and setting.fallback is UNKNOWN and not probe.in_docstring:
+        setting = preset(code, holder, setting)
+    others = namesakes(code, probe.name) if probe.any_namesake else []
     values = [repr(value) for value in (setting.value, setting.fallback) if value is not UNKNOWN]
     return CodeFact(
         label=f"the default of `{probe.name}` in `{holder.label}`"
@@ -58,6 +64,7 @@ def _value(code: Codebase, probe: Probe, holder: Symbol) -> CodeFact:
         unit=setting.unit,
         quotes=list(setting.quotes),
         complete=setting.effective is not UNKNOWN and not (setting.value is None and probe.in_docstring),
+        namesakes=[repr(one.effective) for _, one in others if one.effective is not UNKNOWN],
     )
 
 
@@ -66,24 +73,24 @@ def _trait(code: Codebase, probe: Probe, symbol: Symbol) -> CodeFact:
         removed = behaviour.removal(symbol)
         body = symbol.file.quote(symbol.line, getattr(symbol.node, "end_lineno", None))
         is_clear = bool(removed) or behaviour.only_reads(code, symbol)
-        return _listing(symbol.label, ["removes"] * bool(removed), [removed or body], complete=is_clear)
+        return listing(symbol.label, ["removes"] * bool(removed), [removed or body], complete=is_clear)
     if probe.stated == "async":
         is_async = isinstance(symbol.node, ast.AsyncFunctionDef)
         is_plain = not symbol.decorators and not re.search(
             r"Await|Corou|Future|async", ast.unparse(symbol.node)
         )
-        return _listing(symbol.label, ["async"] * is_async, [symbol.quote()], complete=is_plain)
+        return listing(symbol.label, ["async"] * is_async, [symbol.quote()], complete=is_plain)
     found = signature(code, symbol)
     parameter = found.parameters[probe.name]
     traits = ["keyword-only"] * parameter.keyword_only + ["required"] * (parameter.default is None)
     # A body may insist on an argument whose default is None.
     is_clear = probe.stated != "required" or ast.unparse(parameter.default or ast.Pass()) != "None"
-    return _listing(probe.name, traits, [found.holder.quote()], complete=is_clear)
+    return listing(probe.name, traits, [found.holder.quote()], complete=is_clear)
 
 
 def _base(code: Codebase, probe: Probe, cls: Symbol) -> CodeFact:
     is_known = all(hasattr(builtins, name) for name in code.foreign_bases(cls))
-    fact = _listing(cls.label, code.ancestor_names(cls), [cls.quote()], complete=is_known)
+    fact = listing(cls.label, code.ancestor_names(cls), [cls.quote()], complete=is_known)
     fact.instead = next((name for name, _ in code.bases(cls)), "")
     return fact
 
@@ -95,17 +102,20 @@ def _variable(code: Codebase, probe: Probe, subject: Symbol) -> CodeFact:
         for name, quote in behaviour.variables_read(code, module).items()
     }
     if probe.stated in read:
-        return _listing("the code", [probe.stated], [read[probe.stated]], complete=True)
+        return listing("the code", [probe.stated], [read[probe.stated]], complete=True)
     own = behaviour.variables_read(code, subject) or read
     prefix = probe.stated.partition("_")[0]
     # A variable without the project's prefix may be one that a dependency reads.
-    is_ours = any(name.startswith(prefix) for name in read) or (own is not read and len(own) == 1)
-    is_spelled = any(re.search(rf"[\"']{probe.stated}[\"']", module.file.text) for module in code.modules)
-    fact = _listing(
+    is_prefixed = prefix.lower() in code.project.names and any(name.startswith(prefix) for name in read)
+    is_ours = is_prefixed or (own is not read and len(own) == 1)
+    # Click and pydantic make names of their own from a prefix.
+    spelled = rf"[\"']{probe.stated}[\"']|env(?:var)?_prefix"
+    is_spelled = any(re.search(spelled, module.file.text) for module in code.modules)
+    fact = listing(
         "the code", own, list(own.values())[:3], complete=is_ours and "" not in read and not is_spelled
     )
     fact.instead = next(iter(own)) if len(own) == 1 else ""
-    return fact
+    return with_nearest(fact, probe.stated, own)
 
 
 def _version(code: Codebase, probe: Probe, _: Symbol) -> CodeFact:
@@ -120,9 +130,11 @@ def _version(code: Codebase, probe: Probe, _: Symbol) -> CodeFact:
 def _requirement(code: Codebase, probe: Probe, _: Symbol) -> CodeFact:
     project, name = code.project, canonicalize_name(probe.stated)
     if found := project.requirements.get(name):
-        return _listing("the project", [probe.stated], [found.quote], complete=True)
+        return listing("the project", [probe.stated], [found.quote], complete=True)
     is_clear = bool(project.listing) and name not in project.optional
-    return _listing("the project", project.requirements, filter(None, [project.listing]), complete=is_clear)
+    places = {name: one.quote for name, one in project.requirements.items()}
+    fact = listing("the project", places, filter(None, [project.listing]), complete=is_clear)
+    return with_nearest(fact, probe.stated, places)
 
 
 _LOOKUPS: dict[str, Callable[[Codebase, Probe, Symbol], CodeFact]] = {

@@ -9,15 +9,13 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
+from factcrew.codebase.dynamic import files_beside, may_bind
 from factcrew.codebase.project import Project, read_project
 from factcrew.codebase.symbols import FOREIGN, SourceFile, Symbol, dotted, last_name, read_module
 from factcrew.documents import decode, limits
 from factcrew.errors import InputError, encodable
 
 _PLAIN_BASES = {"object", "ABC", "Generic", "Protocol"}
-_MAKES_NAMES = re.compile(
-    r"\bglobals\(\)|\bsys\.modules\[|\bsetattr\(|\b__dict__\.update\(|\bexec\(|\blocals\(\)"
-)
 _HOPS = 12
 _NOT_THE_LIBRARY = re.compile(r"(?:^|\.)(?:tests?|conftest|test_\w+|setup|noxfile|conf)(?:\.|$)")
 
@@ -140,14 +138,12 @@ class Codebase:
     def _may_have(self, owner: Symbol, name: str, hops: int) -> bool:
         """Whether the name could come from somewhere that the syntax does not show."""
         if owner.kind == "module":
-            siblings = Path(owner.file.name).parent.glob(f"{name}*") if name.isidentifier() else ()
-            is_unread = any(path.name.partition(".")[0] == name for path in siblings)
-            return is_unread or "__getattr__" in owner.members or bool(_MAKES_NAMES.search(owner.file.text))
+            return name in files_beside(owner) or "__getattr__" in owner.members or may_bind(owner, name)
         for cls in self.lineage(owner, hops):
             if {"__getattr__", "__getattribute__", "__slots__"} & cls.members.keys() or is_rewritten(cls):
                 if name in cls.file.text or "__slots__" not in cls.members or "__getattr__" in cls.members:
                     return True
-            if _MAKES_NAMES.search(cls.file.text) or re.search(rf"\.{re.escape(name)} = ", cls.file.text):
+            if may_bind(cls, name) or f".{name} = " in cls.file.text:
                 return True
         bases = self.foreign_bases(owner, hops)
         return any(not hasattr(builtins, base) or hasattr(getattr(builtins, base), name) for base in bases)

@@ -34,10 +34,13 @@ def outcome_fact(code: Codebase, probe: Probe, subject: Symbol) -> CodeFact:
     if agreeing and not rival:
         best = max(agreeing, key=lambda one: _fit(probe.conditions[0], one, probe, subject))
         return CodeFact(label=subject.label, names=[probe.stated], quotes=[best.quote], complete=True)
+    is_described = bool(rival and rival.is_direct and subject.kind == "function")
     thrown = [one for one in rivals if one.raises]
     if not rival and raises and thrown and _cannot_raise(code, function, probe.stated, found):
         rival = thrown[0]
     if not rival or (probe.in_docstring and _may_pass_through(code, function, probe.stated, found)):
+        return CodeFact()
+    if raises and not probe.in_docstring and not is_described and _may_come_out(code, subject, probe.stated):
         return CodeFact()
     return CodeFact(
         label=subject.label,
@@ -89,6 +92,15 @@ def _cannot_raise(code: Codebase, function: Symbol, name: str, found: list[Endin
     return not _may_pass_through(code, function, name, found) and (
         is_transparent(code, function) or not hasattr(builtins, name)
     )
+
+
+def _may_come_out(code: Codebase, subject: Symbol, name: str) -> bool:
+    """A guide speaks of all that a call may end in, and of a class's methods as of the class."""
+    methods = [one for cls in code.lineage(subject) for one in cls.members.values() if one.kind == "function"]
+    functions = methods if subject.kind == "class" else [subject]
+    if any(_is_a(code, one.name, name) for function in functions for one in endings(code, function)):
+        return True
+    return not all(is_transparent(code, function) for function in functions)
 
 
 def _may_pass_through(code: Codebase, function: Symbol, name: str, found: list[Ending]) -> bool:

@@ -26,6 +26,7 @@ class Project:
     requirements: dict[str, Declared] = field(default_factory=dict)  # specifiers by canonical name
     optional: dict[str, Declared] = field(default_factory=dict)
     listing: Quote | None = None  # where the requirements are listed
+    scripts: dict[str, str] = field(default_factory=dict)  # the module that each command starts
 
 
 def lower_bound(specifier: str) -> str:
@@ -76,6 +77,8 @@ def _read_manifest(project: Project, file: SourceFile, tables: dict[str, Any]) -
         )
     for lines in table.get("optional-dependencies", {}).values():
         project.optional |= requirements(lines)
+    for name, target in (poetry.get("scripts", {}) | table.get("scripts", {})).items():
+        project.scripts[name] = str(target).partition(":")[0]
     if "dependencies" in table:
         project.listing = quote(r"^dependencies\s*=")
 

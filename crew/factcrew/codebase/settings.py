@@ -3,7 +3,7 @@
 import ast
 import operator
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -36,6 +36,7 @@ _UNITS = {
     "percent": "pct|percent",
 }
 _LARGEST = 1e30
+_DEEPEST = 12
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def unit_named(word: str) -> str:
 
 def evaluate(code: Codebase, node: ast.expr | None, scope: Symbol, depth: int = 0) -> Any:
     """A literal, arithmetic on literals or a constant that holds one; else UNKNOWN."""
-    if node is None or depth > 12:
+    if node is None or depth > _DEEPEST:
         return UNKNOWN
     if name := dotted(node):
         found = code.resolve(name, scope)
@@ -88,6 +89,16 @@ def evaluate(code: Codebase, node: ast.expr | None, scope: Symbol, depth: int = 
         return UNKNOWN
 
 
+def constants_behind(code: Codebase, node: ast.expr | None, scope: Symbol, depth: int = 0) -> list[Quote]:
+    """The definitions that `evaluate` follows."""
+    if isinstance(node, ast.BinOp):
+        return [one for side in (node.left, node.right) for one in constants_behind(code, side, scope, depth)]
+    found = code.resolve(dotted(node), scope)
+    if found.kind != "attribute" or depth > _DEEPEST:
+        return []
+    return [found.quote(), *constants_behind(code, found.value, found.module, depth + 1)]
+
+
 @lru_cache(maxsize=512)
 def settings_of(code: Codebase, symbol: Symbol) -> dict[str, Setting]:
     """A callable's parameters, a class's attributes, a module's constants, or a constant itself."""
@@ -105,12 +116,50 @@ def settings_of(code: Codebase, symbol: Symbol) -> dict[str, Setting]:
     }
 
 
-def constants_used(code: Codebase, symbol: Symbol) -> Iterator[Symbol]:
-    for node in ast.walk(symbol.node):
-        if last_name(node).isupper():
-            found = code.resolve(re.sub(r"^(?:self|cls)\.", "", dotted(node)), symbol)
-            if found.kind == "attribute":
-                yield found
+def namesakes(code: Codebase, name: str) -> list[tuple[Symbol, Setting]]:
+    """Every parameter and class attribute of that name, with what has it."""
+    return [
+        (one, own[name]) for one in _holders(code).get(name, ()) if name in (own := settings_of(code, one))
+    ]
+
+
+@lru_cache(maxsize=4)
+def _holders(code: Codebase) -> dict[str, list[Symbol]]:
+    found: dict[str, list[Symbol]] = {}
+    for symbol in (one for one in code.symbols if one.kind in ("class", "function")):
+        for name in symbol.members | signature(code, symbol).parameters:
+            found.setdefault(name, []).append(symbol)
+    return found
+
+
+def preset(code: Codebase, cls: Symbol, setting: Setting) -> Setting:
+    """With the value that it has in the one instance of its class that the library uses as a default."""
+    found = [
+        (one, word.value)
+        for one in code.symbols
+        if isinstance(one.value, ast.Call) and not one.owner and not one.rebound
+        if last_name(one.value.func) == cls.name and code.resolve(dotted(one.value.func), one.module) is cls
+        for word in one.value.keywords
+        if word.arg == setting.name and _is_a_default(code, one)
+    ]
+    if len(found) != 1:
+        return setting
+    instance, node = found[0]
+    value, behind = evaluate(code, node, instance.module), constants_behind(code, node, instance.module)
+    return replace(setting, fallback=value, quotes=(instance.quote(), *behind, *setting.quotes))
+
+
+def _is_a_default(code: Codebase, constant: Symbol) -> bool:
+    functions = (one for one in code.symbols if one.kind == "function")
+    parameters = (one for function in functions for one in signature(code, function).parameters.values())
+    return any(last_name(one.default) == constant.name for one in parameters)
+
+
+@lru_cache(maxsize=512)
+def constants_used(code: Codebase, symbol: Symbol) -> list[Symbol]:
+    names = (dotted(node) for node in ast.walk(symbol.node) if last_name(node).isupper())
+    found = (code.resolve(re.sub(r"^(?:self|cls)\.", "", name), symbol) for name in names)
+    return [one for one in found if one.kind == "attribute"]
 
 
 def _of_attribute(code: Codebase, symbol: Symbol) -> Setting:
@@ -131,7 +180,10 @@ def _of_parameter(code: Codebase, parameter: Parameter) -> Setting:
     )
     if setting.value is None and (stand_in := _stand_in(holder, name)):
         fallback = evaluate(code, stand_in, holder.module)
-        return replace(setting, fallback=fallback, quotes=(*setting.quotes, file.quote(stand_in.lineno)))
+        behind = constants_behind(code, stand_in, holder.module) if fallback is not UNKNOWN else []
+        return replace(
+            setting, fallback=fallback, quotes=(*setting.quotes, file.quote(stand_in.lineno), *behind)
+        )
     return setting
 
 
@@ -148,7 +200,7 @@ def _valued(code: Codebase, setting: Setting, node: ast.expr | None) -> Setting:
     if value is not UNKNOWN and dotted(node):
         constant = code.resolve(dotted(node), scope)
         hints += f" {name_words(constant.name)} {constant.file.comment(constant.line)}"
-        quotes += (constant.quote(),)
+    quotes += tuple(constants_behind(code, node, scope)) if value is not UNKNOWN else ()
     unit = unit or next(filter(None, map(unit_named, re.findall(r"\b[a-z]{2,}\b", hints.lower()))), "")
     return replace(setting, value=value, spelling=ast.unparse(node) if node else "", unit=unit, quotes=quotes)
 

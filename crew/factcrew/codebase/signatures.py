@@ -54,6 +54,11 @@ def signature(code: Codebase, symbol: Symbol) -> Signature:
     return Signature(symbol, is_open=is_uncertain or bool(code.foreign_bases(symbol)))
 
 
+def is_wrapped(function: Symbol) -> bool:
+    """Whether a call may reach something other than this definition."""
+    return bool(set(function.decorators) - _KEEP_SIGNATURE) or function.rebound
+
+
 def _of_function(symbol: Symbol, arguments: ast.arguments) -> Signature:
     positional = [*arguments.posonlyargs, *arguments.args]
     defaults = [*[None] * (len(positional) - len(arguments.defaults)), *arguments.defaults]
@@ -66,7 +71,7 @@ def _of_function(symbol: Symbol, arguments: ast.arguments) -> Signature:
         symbol,
         {parameter.name: parameter for parameter in parameters[is_bound:]},
         [one.arg for one in (arguments.vararg, arguments.kwarg) if one],
-        is_open=bool(arguments.kwarg or set(symbol.decorators) - _KEEP_SIGNATURE) or symbol.rebound,
+        is_open=bool(arguments.kwarg) or is_wrapped(symbol),
     )
 
 

@@ -1,7 +1,6 @@
 """Rules on what the code settles exactly, without a model."""
 
 import re
-from difflib import get_close_matches
 from pathlib import PurePath
 
 from factcrew.handoff import CodeFact, Dossier, DraftClaim, Passage, Probe
@@ -26,6 +25,7 @@ _WORDING = {
     "returns": ("`{label}` returns `{stated}`", "`{label}` {spelling} there, not `{stated}`"),
     "variable": ("{label} reads `{stated}`", "{label} does not read `{stated}`"),
     "requirement": ("{label} requires `{stated}`", "{label} does not require `{stated}`"),
+    "option": ("{label} has `{stated}`", "{label} has no option `{stated}`"),
     "trait": ("`{label}` is {stated}", "`{label}` is not {stated}"),
     "removes": ("`{label}` removes an item", "`{label}` only reads, and removes nothing"),
 }
@@ -38,8 +38,10 @@ def rule_on_code(dossier: Dossier) -> Ruling | None:
         (probe, fact, _compare(probe, fact)) for probe, fact in zip(probes, dossier.facts, strict=False)
     ]
     wrong = [(probe, fact, result) for probe, fact, result in compared if result and not result.agrees]
-    if wrong:
-        return _against(dossier, wrong)
+    if proven := [one for one in wrong if one[0].refutes]:
+        return _against(dossier, proven)
+    if any(probe.decides or probe.kind == "parameter" for probe, _, _ in wrong):
+        return None
     deciding = [(fact, result) for probe, fact, result in compared if probe.decides]
     if not deciding or not all(result for _, result in deciding):
         return None
@@ -55,7 +57,7 @@ def rule_on_code(dossier: Dossier) -> Ruling | None:
 def _compare(probe: Probe, fact: CodeFact) -> Comparison | None:
     if not fact.quotes:
         return None
-    if probe.kind == "value":
+    if probe.kind in ("value", "option_default"):
         return compare_value(probe, fact)
     if probe.kind == "version":
         return compare_version(probe, fact)
@@ -66,15 +68,10 @@ def _compare(probe: Probe, fact: CodeFact) -> Comparison | None:
     reason = wording[not is_there].format(label=fact.label, stated=probe.stated, spelling=fact.spelling)
     if is_there or probe.negated or probe.kind == "trait":
         return Comparison(is_there != probe.negated, reason)
-    instead = fact.instead or _nearest(probe, fact)
+    instead = fact.instead if probe.end and fact.is_quoted(fact.instead) else ""
     return Comparison(
         False, f"{reason}; did you mean `{instead}`?" if instead and not fact.spelling else reason, instead
     )
-
-
-def _nearest(probe: Probe, fact: CodeFact) -> str:
-    close = get_close_matches(probe.stated, fact.names, n=1, cutoff=0.7)
-    return next(iter(close), "")
 
 
 def _against(dossier: Dossier, wrong: list[tuple[Probe, CodeFact, Comparison]]) -> Ruling:
@@ -84,7 +81,7 @@ def _against(dossier: Dossier, wrong: list[tuple[Probe, CodeFact, Comparison]]) 
         confidence=_CONFIDENCE.get(wrong[0][0].kind, _EXACT),
         action="REPLACE" if suggestion else "REMOVE",
         suggested_text=suggestion,
-        reasoning=" ".join(_said(fact, result) for _, fact, result in wrong),
+        reasoning=" ".join(_said(fact, result) for _, fact, result in wrong[:3]),
         evidence=_cited([fact for _, fact, _ in wrong], "contradicts"),
     )
     if once := _once_true(wrong[0][0], dossier.history):
@@ -107,7 +104,7 @@ def _corrected(claim: DraftClaim, wrong: list[tuple[Probe, CodeFact, Comparison]
 def _once_true(probe: Probe, history: list[Passage]) -> Evidence | None:
     """Where dated or versioned prose gives the same thing the value that the claim gives it."""
     subject = probe.subject.rpartition(":")[2].rpartition(".")[2]
-    names = [set(terms(name.replace("_", " "))) for name in (probe.name, subject) if name]
+    names = [set(terms(name.replace("_", " "))) for name in (probe.name.rpartition(":")[2], subject) if name]
     for passage in history:
         if passage.date or _HISTORY.search(f"{PurePath(passage.source).name} {passage.context}"):
             for index, excerpt in enumerate(passage.excerpts):

@@ -36,9 +36,26 @@ def compare_value(probe: Probe, fact: CodeFact) -> Comparison | None:
             return Comparison(True, f"{fact.label} is {_shown(value, fact.unit)}")
     if not fact.complete or not results or not results[-1]:
         return None
+    others = (_compare(probe, literal(value), fact.unit) for value in fact.namesakes)
+    if any(result and result[0] for result in others):
+        return None
+    if probe.kind == "option_default" and not _is_comparable(probe.stated, values[-1], fact):
+        return None
     return Comparison(
-        False, f"{fact.label} is {_shown(values[-1], fact.unit)}, not {probe.stated}", results[-1][1]
+        False,
+        f"{fact.label} is {_shown(values[-1], fact.unit)}, not {probe.stated}",
+        results[-1][1] * (probe.kind == "value" or len(values) == 1),
     )
+
+
+def _is_comparable(stated: str, value: Any, fact: CodeFact) -> bool:
+    """Help often describes a default ("stdout" for "-", "unlimited" for 0), which is no rival value."""
+    if isinstance(value, str) and not isinstance(literal(stated), str):
+        is_alike = re.sub(r"\d+", "0", stated) == re.sub(r"\d+", "0", value)
+        return is_alike or stated in fact.choices
+    if _is_number(value):
+        return literal(stated) is not None and (value > 0 or _is_number(literal(stated)))
+    return isinstance(value, str | bool)
 
 
 def _shown(value: Any, unit: str) -> str:
@@ -116,7 +133,14 @@ def compare_version(probe: Probe, fact: CodeFact) -> Comparison | None:
     is_series = not probe.name and f"{found}.".startswith(f"{probe.stated}.")
     if is_series or re.sub(r"(\.0)+$", "", found) == re.sub(r"(\.0)+$", "", probe.stated):
         return Comparison(True, reason)
+    # One feature may need more than the whole project does, but never less.
+    if probe.conditions == ["some use"] and _numbers(probe.stated) > _numbers(found):
+        return None
     return Comparison(False, f"{reason}, not {probe.stated}", found)
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in re.findall(r"\d+", version)]
 
 
 def mentions_value(probe: Probe, text: str) -> bool:
@@ -125,7 +149,7 @@ def mentions_value(probe: Probe, text: str) -> bool:
         return False
     if re.search(rf"(?<![\w.]){re.escape(stated)}(?!\w|\.\d)", text):
         return True
-    own = find_figures(stated) if probe.kind == "value" else ()
+    own = find_figures(stated) if probe.kind in ("value", "option_default") else ()
     return any(
         one.value == other.value
         if "count" in (one.kind, other.kind)

@@ -8,6 +8,7 @@ from pathlib import PurePath
 from factcrew.handoff import Dossier, DraftClaim
 from factcrew.inference import Embedder, Entailment
 from factcrew.judging import NOTHING_FOUND, Hearing
+from factcrew.judging.code_readings import without_guesswork
 from factcrew.judging.fixes import suggested_text
 from factcrew.judging.premises import Statement
 from factcrew.judging.ranking import Ranker
@@ -75,6 +76,7 @@ class LocalJudge:
     def _ruling(self, claim: DraftClaim, statement: Statement, readings: list[Reading]) -> Ruling:
         if not readings:
             return self.nothing_found()
+        readings = [without_guesswork(statement.sentence, reading) for reading in readings]
         decided = [reading for reading in readings if reading.says != "context"]
         if not decided:
             nearest = min(readings, key=lambda reading: reading.confidence)

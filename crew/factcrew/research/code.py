@@ -12,6 +12,14 @@ from factcrew.runtime import cause
 from factcrew.schema import Brief
 
 
+def _lacks_an_argument(dossier: Dossier) -> bool:
+    """Too loosely worded to flag, yet a model would pass it on seeing that another function takes the name."""
+    return any(
+        probe.kind == "parameter" and not probe.negated and fact.complete and probe.stated not in fact.names
+        for probe, fact in zip(dossier.claim.probes, dossier.facts, strict=True)
+    )
+
+
 class CodeResearcher:
     def __init__(
         self, inner: Researcher, code: Codebase, library: Library, settles: Callable[[Dossier], object]
@@ -33,7 +41,7 @@ class CodeResearcher:
         try:
             dossier = Dossier(claim=claim, facts=[look_up(self._code, probe) for probe in claim.probes])
             if not self._settles(dossier):
-                return dossier if claim.code_only else None
+                return dossier if claim.code_only or _lacks_an_argument(dossier) else None
             dossier.history = self._history(claim, draft)
         except Exception as error:
             return Dossier(claim=claim, failure=cause(error))

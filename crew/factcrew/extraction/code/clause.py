@@ -25,6 +25,17 @@ class Clause:
     context: list[Symbol]  # what was spoken of before it, nearest first
     sentence: str = ""
     before: str = ""  # the clause before it
+    nearby: tuple[Symbol, ...] = ()  # what its paragraph so far, and the heading above, name outright
+    headings: tuple[str, ...] = ()
+
+    @cached_property
+    def denies(self) -> bool:
+        return bool(self.find(r"\b(?:no|not|never|cannot|without|instead|rather than|unlike)\b|n['’]t"))
+
+    def names(self, symbol: Symbol) -> bool:
+        """Whether it, or the text just before it, names the symbol as code."""
+        written = (one for one in self.mentions if self.plain[one.start] == "§" or one.is_call)
+        return symbol in self.nearby or any(one.symbol is symbol for one in written)
 
     @cached_property
     def plain(self) -> str:

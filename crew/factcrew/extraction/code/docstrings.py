@@ -10,22 +10,19 @@ from factcrew.codebase.settings import UNKNOWN, Setting, settings_of
 from factcrew.codebase.signatures import Signature, signature
 from factcrew.codebase.stated import literal, stated_values
 from factcrew.codebase.symbols import Function, SourceFile, own_nodes
+from factcrew.extraction.code.defaults import CUE, DEPENDS, ENDS_A_VALUE
 from factcrew.extraction.code.examples import Examples, Use
 from factcrew.extraction.code.fields import Field, read_fields
+from factcrew.extraction.code.helps import help_uses
 from factcrew.handoff import DraftClaim, Probe
 from factcrew.schema import Span
 
-_DEFAULT = re.compile(
-    r"(?i)(?:\bdefaults?\s+to|\bdefault(?:\s+value)?(?:\s+is|\s*[:=])"
-    r"|[(\[,]\s*default\b(?!\s*[:=]|\s+(?:is|value|to))|\bby\s+default,?(?=\s+[`'\"\dTF]))\s*(?::\w+:)?"
-)
-_ENDS_A_VALUE = re.compile(r"[`*]*(?:[ \t]*(?:[,;)\]\r\n]|\.(?!\w)|$)|\s+(?:\(|which|meaning|i\.e))")
-_DEPENDS = re.compile(r"[`*]*[\s,]+(?:if|when|for|on|in|unless|or|except|otherwise|but|and)\b")
 _SESSION = re.compile(r"(?m)^[ \t]*>>>.*(?:\n[ \t]*\S.*)*")
 
 
 def docstring_claims(code: Codebase, module: Symbol) -> list[DraftClaim]:
     found = [(symbol, use) for symbol in module.walk() for use in _uses(code, symbol)]
+    found += [(module, use) for use in help_uses(code, module)]
     found.sort(key=lambda pair: pair[1].start)
     return [_claim(number, symbol, use) for number, (symbol, use) in enumerate(found, 1)]
 
@@ -38,7 +35,7 @@ def _claim(number: int, symbol: Symbol, use: Use) -> DraftClaim:
         claim=use.claim,
         claim_type="api",
         entity=symbol.label,
-        query=f"{symbol.label} {use.probe.name or use.probe.stated}",
+        query=f"{symbol.label} {use.probe.name.rpartition(':')[2] or use.probe.stated}",
         span=span,
         sentence=" ".join(span.text.split()),
         probes=[use.probe.model_copy(update=moved)],
@@ -132,7 +129,7 @@ def _is_excused(code: Codebase, symbol: Symbol, taken: Signature, name: str) -> 
 
 def _stated_default(text: str, field: Field, setting: Setting) -> tuple[int, int] | None:
     """Where the entry gives one plain value as the default."""
-    cues = list(_DEFAULT.finditer(text, field.at + len(field.name), field.end))
+    cues = list(CUE.finditer(text, field.at + len(field.name), field.end))
     if not cues or not setting.spelling:
         return None
     rest = text[cues[0].end() : field.end]
@@ -142,7 +139,7 @@ def _stated_default(text: str, field: Field, setting: Setting) -> tuple[int, int
     start, end = value.start, value.end
     number = re.match(r"-?\d[\d_]*(?:\.\d+)?e-?\d+|-?\d+(?:_\d+)+|0[xo][\da-fA-F]+", rest[start:])
     end = start + number.end() if number else end
-    if not _ENDS_A_VALUE.match(rest, end) or _DEPENDS.match(rest, end) or "\\" in rest[start:end]:
+    if not ENDS_A_VALUE.match(rest, end) or DEPENDS.match(rest, end) or "\\" in rest[start:end]:
         return None
     if rest[start:end] == field.name:
         return None

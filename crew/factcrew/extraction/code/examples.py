@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from factcrew.codebase import Codebase, Symbol
-from factcrew.codebase.signatures import signature
+from factcrew.codebase.signatures import is_wrapped, signature
 from factcrew.codebase.symbols import FOREIGN, Function, SourceFile, dotted, imported, own_nodes
 from factcrew.documents.python import parse
 from factcrew.handoff import Probe
 
 _PROMPT = re.compile(r"^[ \t]*(?:>>>|\.\.\.)(?: |$)")
-_SHOWS_FAILURE = re.compile(
+SHOWS_FAILURE = re.compile(
     r"(?:Type|Attribute|Import)Error|#.*\b(?i:before|old|wrong|removed|deprecated|fails)\b"
 )
 
@@ -58,12 +58,14 @@ class Examples:
 
     def read(self, example: str) -> list[Use]:
         text, starts = runnable(example)
+        # Docs write `f(a=1, ...)`, which Python refuses.
+        text = re.sub(r"(?<=,)(\s*)\.\.\.(?=\s*\))", r"\1   ", text)
         self._file, self._found = SourceFile("", text), []
         try:
             self._visit(parse(text))
         except (SyntaxError, RecursionError):
             return []
-        if _SHOWS_FAILURE.search(example):
+        if SHOWS_FAILURE.search(example):
             return []
 
         def place(offset: int) -> int:
@@ -188,7 +190,7 @@ class Examples:
         is_final = cls.kind == "class" and not any(
             cls in self._code.lineage(one)[1:] for one in self._classes()
         )
-        return Value(cls, True) if is_final and not signature(self._code, symbol).is_open else Value()
+        return Value(cls, True) if is_final and not is_wrapped(symbol) else Value()
 
     def _classes(self) -> Iterator[Symbol]:
         return (one for one in self._code.symbols if one.kind == "class")

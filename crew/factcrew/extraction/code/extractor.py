@@ -8,14 +8,17 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from factcrew.codebase import Codebase, Symbol
+from factcrew.codebase.commands import command_line
 from factcrew.codebase.stated import INLINE_CODE, masked, stated_values
 from factcrew.documents import Block, Document
 from factcrew.extraction import Extractor
 from factcrew.extraction.code.clause import Clause
 from factcrew.extraction.code.docstrings import docstring_claims
+from factcrew.extraction.code.entries import Entry, entries_of, read_entry
 from factcrew.extraction.code.examples import Examples
 from factcrew.extraction.code.mentions import classes_described, find_mentions
 from factcrew.extraction.code.prose import read_clause
+from factcrew.extraction.code.shell import command_uses
 from factcrew.extraction.code.tables import read_row
 from factcrew.extraction.describing import describe
 from factcrew.extraction.draft import Draft, Sentence
@@ -28,10 +31,9 @@ _STATES_API = re.compile(
 _LOGS_CHANGES = re.compile(
     r"(?i)change ?log|^changes|history|release notes|^news|what.s new|migrat|upgrad|^\[?v?\d+\.\d+\.\d"
 )
-_VERB = r"(?:is|are|has|does|can|returns|raises|accepts|takes|defaults)\b"
 _CLAUSE = re.compile(
-    rf"; (?:(?:and|but) )?|,? (?:and|but|while|whereas) (?=(?:it |they |§+ )?{_VERB})"
-    rf"|, (?:and|but|so|while|whereas) (?=(?:it|they|you) |(?:\S+ ){{1,4}}{_VERB})"
+    r"; (?:(?:and|but) )?|,? (?:and|but|while|whereas) (?=(?:it|they) )"
+    r"|, (?:but|so|while|whereas) |(?<!§), and (?=(?:\S+ ){2})|(?<=§), and (?=(?:[^§ ]+ |§+ (?=is |are ))\S+ \S)"
 )
 _JOINT = re.compile(
     r", (?:and|but) (?=(?:it|its|they|the|an?|by default|§+) )|, (?=which (?:runs|needs|requires) )"
@@ -98,22 +100,33 @@ class _Reading:
         self._code, self._document = code, draft.document
         self._context: list[Symbol] = []
         self._before = ""
+        self._nearby: list[Symbol] = []
+        self._headings: tuple[str, ...] = ()
+        self._entries: dict[int, Entry] = entries_of(draft.document.blocks) if code else {}
         examples, following = Examples(code), 0
         by_block = {key: list(group) for key, group in groupby(draft.sentences, lambda one: id(one.block))}
         for block in draft.blocks:
             titles = (Path(draft.document.name).stem, *block.headings)
             is_current = bool(code) and not any(map(_LOGS_CHANGES.search, titles))
-            if block.kind == "heading" and code:
+            if code and block.headings != self._headings:
                 self._context = [one for one in self._context if one.kind == "class"][:1]
-                self._remember(" ".join([block.text, *reversed(block.headings)]))
-            elif block.kind == "code" and is_current:
+                self._remember(" ".join(reversed(block.headings)))
+            self._headings = block.headings
+            self._nearby = self._written(block.headings[-1]) if code and block.headings else []
+            if block.kind == "code" and is_current:
                 claims = list(self._example(block, examples))
                 if not (draft.skip and draft.skip.is_off(draft.document.span(block, 0, 1).start)):
                     self.examples += [(following, claim) for claim in claims]
             for sentence in by_block.get(id(block), ()):
                 following = sentence.index + 1
-                if len(sentence.text) < _LONGEST:
+                if len(sentence.text) < _LONGEST and block.kind != "heading":
                     self.sentences[sentence.index] = list(self._sentence(sentence, is_current))
+
+    def _written(self, text: str) -> list[Symbol]:
+        mentions = find_mentions(self._code, text, self._context)
+        return [
+            one.symbol for one in mentions if one.symbol and (one.is_call or masked(text)[one.start] == "§")
+        ]
 
     def _remember(self, text: str) -> None:
         named = [one.symbol for one in find_mentions(self._code, text, self._context) if one.symbol]
@@ -121,7 +134,7 @@ class _Reading:
         self._context = list(dict.fromkeys([*named, *self._context]))[:_REMEMBERED]
 
     def _example(self, block: Block, examples: Examples) -> Iterator[DraftClaim]:
-        for use in examples.read(block.text):
+        for use in (*examples.read(block.text), *command_uses(command_line(self._code), block.text)):
             span = self._document.span(block, use.start, use.end)
             probes = [_placed(self._document, block, 0, use.probe, span)]
             yield DraftClaim(
@@ -143,9 +156,13 @@ class _Reading:
             ):
                 yield 0, len(text), probes
             return
+        entry = self._entries.get(id(block)) if is_current else None
+        listed = list(read_entry(self._code, entry, sentence, self._context)) if entry else []
         for start, end in _parts(text):
             words = text[start:end]
+            own = [_shifted(probe, -start) for probe in listed if start <= probe.start < end]
             probes = self._clause(words, text) if is_current else []
+            probes = own + [one for one in probes if all(one.start != other.start for other in own)]
             if probes or (_STATES_API.search(masked(words)) and not text.endswith(("?", ":"))):
                 yield start, end, [_shifted(probe, start) for probe in probes]
 
@@ -174,15 +191,18 @@ class _Reading:
             self._context,
             sentence,
             self._before,
+            tuple(self._nearby),
+            self._headings,
         )
         probes = read_clause(clause)
         for call in INLINE_CODE.finditer(words):
-            if re.search(r"\(.*\w=", call["code"]):
+            if re.search(r"\(.*\w=", call["code"]) and not clause.denies:
                 uses = Examples(self._code).read(call["code"])
                 probes += [
                     _shifted(use.probe, call.start("code")).model_copy(update={"decides": False})
                     for use in uses
                 ]
+        self._nearby += self._written(words)
         self._remember(words)
         self._before = words
         return probes
@@ -222,6 +242,8 @@ def _shifted(probe: Probe, by: int) -> Probe:
 
 def _placed(document: Document, block: Block, offset: int, probe: Probe, span: Span) -> Probe:
     """The probe with its offsets in the span as the file spells it."""
+    if probe.start == probe.end:
+        return probe.model_copy(update={"start": 0, "end": 0})
     own = document.span(block, offset + probe.start, offset + probe.end)
     at = own.text.find(probe.stated)
     start = own.start - span.start + max(at, 0)

@@ -4,10 +4,13 @@ import builtins
 import re
 from collections.abc import Iterator
 
+from factcrew.codebase import Symbol
 from factcrew.codebase.signatures import signature
 from factcrew.codebase.stated import stated_values
 from factcrew.extraction.code.clause import Clause, about, is_exception
 from factcrew.extraction.code.mentions import Mention
+from factcrew.extraction.code.options import option_probes
+from factcrew.extraction.code.parameters import parameter_probes
 from factcrew.extraction.code.releases import release_probes
 from factcrew.extraction.code.values import value_probes
 from factcrew.handoff import Probe
@@ -18,7 +21,6 @@ _OTHER_TIME = re.compile(
     r"|(?:before|until|prior to) (?:version |v)?\d+\.\d|(?:future|next|older|earlier) (?:versions?|releases?)|planned)\b",
     re.I,
 )
-_PARAMETER = r"(?:keyword |optional )*(?:arguments?|parameters?|options?|keywords?|flags?|kwargs?)"
 
 
 def read_clause(clause: Clause) -> list[Probe]:
@@ -27,7 +29,8 @@ def read_clause(clause: Clause) -> list[Probe]:
         return []
     readers = (
         _members,
-        _parameters,
+        parameter_probes,
+        option_probes,
         value_probes,
         _raises,
         _returns,
@@ -38,7 +41,11 @@ def read_clause(clause: Clause) -> list[Probe]:
     )
     probes = [probe for read in readers for probe in read(clause)]
     figures = [value for value in stated_values(clause.text) if value.kind == "number"]
-    if any(not any(one.start < value.end and value.start < one.end for one in probes) for value in figures):
+    last = max((probe.end for probe in probes), default=0)
+    says_more = re.search(r" (?:and|but) (?!§|(?:newer|later|above|higher|up)\b)", clause.plain[last:])
+    if says_more or any(
+        not any(one.start < value.end and value.start < one.end for one in probes) for value in figures
+    ):
         for probe in probes:
             probe.decides = False
     return probes
@@ -63,26 +70,12 @@ def _members(clause: Clause) -> Iterator[Probe]:
         is_file_name = owner and owner.kind == "module" and not mention.is_call and mention.name.islower()
         if owner and not is_file_name and not clause.find(r"\b(?:no|not|never)\b|n['’]t"):
             yield about(
-                "member", owner, mention, decides=is_all and bool(offers and offers.end() < mention.start)
+                "member",
+                owner,
+                mention,
+                decides=is_all and bool(offers and offers.end() < mention.start),
+                refutes=bool(mention.owner) or any(one.symbol is owner for one in clause.mentions),
             )
-
-
-def _parameters(clause: Clause) -> Iterator[Probe]:
-    takes = clause.find(r"\b(?:accepts?|takes?|has|supports?)\b")
-    for mention in clause.mentions:
-        if mention.is_call or mention.owner or not mention.name.islower():
-            continue
-        is_called_one = re.match(rf"§+(?:,? (?:and |or )?§+)* {_PARAMETER}\b", clause.plain[mention.end :])
-        is_passed = re.match(r"=[^`=]*` to `", clause.text[mention.end :])
-        subjects = clause.subjects(mention.start)
-        is_named = any(one.symbol in subjects[:1] for one in clause.mentions)
-        if subjects and (is_called_one or is_passed) and (is_named or (takes and clause.find(r"^it\b"))):
-            known = [one for one in subjects if mention.name in signature(clause.code, one).parameters]
-            if known or not mention.symbol:
-                is_all = bool(takes) and len(clause.plain.replace("§", "").split()) <= 9
-                negated = bool(takes) and (clause.is_negated(takes.start()) if takes else False)
-                negated = negated or clause.plain[: mention.start].rstrip("§").endswith(" no ")
-                yield about("parameter", (known or subjects)[0], mention, decides=is_all, negated=negated)
 
 
 def _is_exception(clause: Clause, mention: Mention) -> bool:
@@ -97,6 +90,14 @@ def _is_exception(clause: Clause, mention: Mention) -> bool:
 def _conditions(clause: Clause) -> list[str]:
     points_back = clause.find(r"\b(?:anything|otherwise|that|this|those|them|one|ones|beyond)\b")
     return [clause.text, *([clause.before] if points_back else [])]
+
+
+def _is_the_doer(clause: Clause, subject: Symbol, verb: re.Match[str]) -> bool:
+    """What is first named after the verb may be the remedy: "raises `E`; use `f()`"."""
+    own = next((one for one in clause.mentions if one.symbol is subject), None)
+    if own and own.start > verb.start():
+        return bool(re.search(r"\b(?:by|from) (?:the )?§*$", clause.plain[: own.start]))
+    return clause.names(subject) and bool(own or verb[0].endswith(("s", "with")))
 
 
 def _raises(clause: Clause) -> Iterator[Probe]:
@@ -120,7 +121,14 @@ def _raises(clause: Clause) -> Iterator[Probe]:
             stop = thrown[at + 1].start if at + 1 < len(thrown) else None
             conditions = _conditions(clause) if len(thrown) == 1 else [clause.text[mention.end : stop]]
             others = [one.name for one in thrown if one is not mention]
-            yield about("raises", subject, mention, conditions=conditions, others=others)
+            yield about(
+                "raises",
+                subject,
+                mention,
+                conditions=conditions,
+                others=others,
+                refutes=_is_the_doer(clause, subject, verb),
+            )
 
 
 def _returns(clause: Clause) -> Iterator[Probe]:
@@ -130,7 +138,13 @@ def _returns(clause: Clause) -> Iterator[Probe]:
         for subject in clause.subjects(verb.start())[:1] if value else ():
             if value and subject.kind == "function":
                 mention = Mention(verb.end(), verb.end() + value.end(), value[0])
-                yield about("returns", subject, mention, conditions=[clause.text])
+                yield about(
+                    "returns",
+                    subject,
+                    mention,
+                    conditions=[clause.text],
+                    refutes=_is_the_doer(clause, subject, verb),
+                )
 
 
 def _bases(clause: Clause) -> Iterator[Probe]:
@@ -172,7 +186,11 @@ def _variables(clause: Clause) -> Iterator[Probe]:
     ):
         for mention in clause.mentions:
             if mention.name.isupper() and not mention.symbol:
-                yield about("variable", next(iter(clause.subjects()), None), mention)
+                yield about("variable", next(filter(clause.names, clause.subjects()), None), mention)
+
+
+def _follows_a_name(clause: Clause, verb: re.Match[str]) -> bool:
+    return bool(re.search(r"[§)](?: (?!and|or|to)\S+){0,2} $", clause.plain[: verb.start()]))
 
 
 def _traits(clause: Clause) -> Iterator[Probe]:
@@ -184,11 +202,24 @@ def _traits(clause: Clause) -> Iterator[Probe]:
             r"\b(?:remov(?:es?|ing)|delet(?:es?|ing)|consum(?:es?|ing)|discards?|(leaves) .* (?:in|on)\b)"
         ):
             negated = clause.is_negated(verb.start()) or bool(verb[1])
-            yield Probe(kind="trait", subject=key, stated="removes", negated=negated, decides=negated)
+            yield Probe(
+                kind="trait",
+                subject=key,
+                stated="removes",
+                negated=negated,
+                decides=negated,
+                refutes=_follows_a_name(clause, verb),
+            )
         if verb := clause.find(
             r"\bis (not )?(?:an? )?(?:coroutine|async(?:hronous)?|(synchronous))\b|must be awaited"
         ):
-            yield Probe(kind="trait", subject=key, stated="async", negated=bool(verb[1]) != bool(verb[2]))
+            yield Probe(
+                kind="trait",
+                subject=key,
+                stated="async",
+                negated=bool(verb[1]) != bool(verb[2]),
+                refutes=_follows_a_name(clause, verb),
+            )
     trait = clause.find(
         r"\b(?:is|are) (not )?(?:an? )?(keyword-only|required|mandatory|optional)\b(?! (?:if|when|unless|for|only))"
     )
@@ -200,4 +231,11 @@ def _traits(clause: Clause) -> Iterator[Probe]:
         ):
             stated = "keyword-only" if trait[2] == "keyword-only" else "required"
             negated = bool(trait[1]) != (trait[2] == "optional")
-            yield Probe(kind="trait", subject=key, name=mention.name, stated=stated, negated=negated)
+            yield Probe(
+                kind="trait",
+                subject=key,
+                name=mention.name,
+                stated=stated,
+                negated=negated,
+                refutes=clause.names(subject) and _follows_a_name(clause, trait),
+            )

@@ -35,7 +35,7 @@ def release_probes(clause: Clause) -> Iterator[Probe]:
                 not clause.find(r"\b(?:on|with|under|for) python\b.*,|\b(?:not|if)\b|n['’]t")
                 and found["number"] != "3"
             ):
-                yield _version(name, found)
+                yield _of_project(clause, _version(name, found), found.start())
         elif (
             found
             and name == "Python"
@@ -44,14 +44,41 @@ def release_probes(clause: Clause) -> Iterator[Probe]:
             for one in re.finditer(r"(?P<number>\b[23]\.\d+)", text):
                 probe = _version(name, one)
                 probe.conditions, probe.negated = ["allowed"], clause.is_negated(verb.start())
+                probe.refutes = probe.decides = _is_about_project(clause, verb.start())
                 yield probe
     if clause.find(_CURRENT) and not clause.find(r"\b(?:released|came|followed|since|added)\b"):
         names = "|".join(map(re.escape, [*sorted(project.names), "version", "release"]))
         if found := re.search(
             rf"(?i)(?<!python )\b(?:{names})(?: (?:of +\S+ +)?is)? +(?=v?\d+\.\d){_NUMBER}", text
         ):
-            yield _version("", found)
+            probe = _version("", found)
+            # "The current schema version" is not the project's.
+            is_named = not re.match(r"(?i)version|release", found[0])
+            probe.refutes = is_named or bool(
+                re.search(rf"(?i)(?:^|{_CURRENT}|\b(?:the|{names})) *$", text[: found.start()])
+            )
+            yield probe
     yield from _requirements(clause)
+
+
+def _is_about_project(clause: Clause, at: int) -> bool:
+    """Whether the words up to `at` have the project, the reader or nothing as their subject."""
+    names = "|".join(map(re.escape, sorted(clause.code.project.names))) or "it"
+    before = clause.text[:at].replace("`", "")
+    if before.startswith("which"):
+        before = f"{clause.before.replace('`', '')} {before}"
+    project = rf"(?<![\w-])(?:{names})(?:['’]s| v?[\d.]+)?,?(?: which)?"
+    subject = rf"(?:{project}|^\W*(?:you(?:['’]ll| will)?|it|(?:the|this) (?:package|library|project))?)"
+    verb = rf"(?:(?:{_NEEDS}|supports?|runs?|works?|on|with|also|only|currently|now|is|version|supported|the|of)[ :]*)*"
+    return bool(re.search(rf"(?i){subject} ?{verb}(?:Python [\d.+]+,? (?:and )?)?$", before))
+
+
+def _of_project(clause: Clause, probe: Probe, at: int) -> Probe:
+    probe.refutes = probe.decides = _is_about_project(clause, at)
+    rest = re.sub(rf"{_OPEN_ENDED}|is required", "", clause.text[probe.end :])
+    if re.match(r"[ `]*\w", rest) and not rest.lstrip("` ").startswith("and"):
+        probe.conditions = ["some use"]
+    return probe
 
 
 def _version(name: str, found: re.Match[str]) -> Probe:
@@ -73,5 +100,11 @@ def _requirements(clause: Clause) -> Iterator[Probe]:
                 start = code.start("code")
                 negated = clause.is_negated(verb.start())
                 yield Probe(
-                    kind="requirement", stated=name[0], start=start, end=start + name.end(), negated=negated
+                    kind="requirement",
+                    stated=name[0],
+                    start=start,
+                    end=start + name.end(),
+                    negated=negated,
+                    refutes=_is_about_project(clause, verb.start()),
+                    decides=not negated,
                 )

@@ -1,13 +1,16 @@
 """Reads a row of a table of options, constants or methods."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from factcrew.codebase import Codebase, Symbol
+from factcrew.codebase.commands import command_line
 from factcrew.codebase.settings import settings_of
 from factcrew.codebase.stated import stated_values
 from factcrew.documents import Block, Cell
+from factcrew.extraction.code.defaults import stated_default
 from factcrew.extraction.code.mentions import find_mentions
+from factcrew.extraction.code.shell import OPTION
 from factcrew.handoff import Probe
 
 _VALUE_COLUMN = re.compile(r"default|^\W*value\W*$", re.I)
@@ -17,6 +20,8 @@ _NAME = re.compile(r"`?(?:[\w.]+\.)?([A-Za-z_]\w*)(?:=|: [^`]*)?`?")
 def read_row(code: Codebase, row: Block, table: Sequence[Block], context: Sequence[Symbol]) -> list[Probe]:
     """The probes' offsets are in the row's text."""
     cell = _name_cell(row)
+    if cell and OPTION.match(cell.text.lstrip("`")):
+        return _option_row(code, row, cell, table)
     if not cell or not (name := _NAME.fullmatch(cell.text)):
         return []
     names = {found[1] for one in table if (own := _name_cell(one)) and (found := _NAME.fullmatch(own.text))}
@@ -28,7 +33,7 @@ def read_row(code: Codebase, row: Block, table: Sequence[Block], context: Sequen
         if not _VALUE_COLUMN.search(column.header) and not headed:
             continue
         named = headed or [one for one in in_row if one and is_told]
-        holder = _holder(
+        holder = holder_of(
             code, {name[1]} if is_told else names, [*named, *_in_header(code, cell, context), *context]
         )
         if holder and name[1] in settings_of(code, holder):
@@ -59,11 +64,44 @@ def read_row(code: Codebase, row: Block, table: Sequence[Block], context: Sequen
     return probes
 
 
+def option_probe(code: Codebase, name: str, at: int, beside: Collection[str]) -> list[Probe]:
+    """A list of options is the project's own if at least half of them are."""
+    line = command_line(code)
+    if 2 * sum(bool(line.named(one)) for one in beside) < len(beside):
+        return []
+    others = sorted(set(beside) - {name})
+    return [Probe(kind="option", stated=name, start=at, end=at + len(name), others=others, decides=False)]
+
+
+def _option_row(code: Codebase, row: Block, cell: Cell, table: Sequence[Block]) -> list[Probe]:
+    def longest(cell: Cell | None) -> str:
+        return max(OPTION.findall(cell.text) if cell else [], key=lambda one: one[1] == "-", default="")
+
+    name = longest(cell)
+    beside = {longest(_name_cell(one)) for one in table} - {""}
+    probes = option_probe(code, name, cell.start + cell.text.find(name), beside)
+    for column in (one for one in row.cells if one is not cell and probes and command_line(code).named(name)):
+        lead = "default: " if "default" in column.header.lower() else ""
+        if default := stated_default(lead + column.text):
+            start, end = (column.start + at - len(lead) for at in (default.start, default.end))
+            probes.append(
+                Probe(
+                    kind="option_default",
+                    name=name,
+                    stated=row.text[start:end],
+                    start=start,
+                    end=end,
+                    refutes=default.is_certain,
+                )
+            )
+    return probes
+
+
 def _name_cell(row: Block) -> Cell | None:
     headed = (
         one
         for one in row.cells[:2]
-        if re.search(r"(?i)option|param|arg|setting|keyword|constant", one.header)
+        if re.search(r"(?i)option|flag|param|arg|setting|keyword|constant", one.header)
     )
     return next(headed, next(iter(row.cells), None))
 
@@ -72,7 +110,7 @@ def _in_header(code: Codebase, cell: Cell, context: Sequence[Symbol]) -> list[Sy
     return [one.symbol for one in find_mentions(code, cell.header, context) if one.symbol]
 
 
-def _holder(code: Codebase, names: set[str], nearby: list[Symbol]) -> Symbol | None:
+def holder_of(code: Codebase, names: set[str], nearby: list[Symbol]) -> Symbol | None:
     """What the table describes: the nearest thing that has half of its names, else the only one that has most."""
 
     def share(symbol: Symbol) -> float:

@@ -5,9 +5,18 @@ from collections.abc import Iterator
 
 from factcrew.codebase import Symbol
 from factcrew.codebase.behaviour import body_of
-from factcrew.codebase.settings import UNKNOWN, Setting, constants_used, name_words, settings_of, unit_named
+from factcrew.codebase.settings import (
+    UNKNOWN,
+    Setting,
+    constants_used,
+    name_words,
+    namesakes,
+    settings_of,
+    unit_named,
+)
 from factcrew.codebase.stated import Stated, stated_values
 from factcrew.extraction.code.clause import Clause
+from factcrew.extraction.code.defaults import DEPENDS
 from factcrew.handoff import Probe
 from factcrew.language.words import terms
 
@@ -17,6 +26,14 @@ _DEFAULT = (
 )
 _OVERRIDES = r"\b(?:set(?:ting)?|pass(?:ing)?|use|using|try|raise|lower|change|if|when|with|example|e\.g)\b"
 _STATES = r"^\W*(?:(?:constant|attribute|setting|which|that)\W+)?(?:is|are|equals?|holds?|=|stands at|of|\()"
+_IS_DEFAULT = r"default(?:s|ing)?(?: value)?(?: to| is| of|:)? (?:an? |just |only )?"
+# Only words that still speak of a name may stand between it and its default.
+_SAME_NAME = (
+    r"(?: (?:keyword |command[- ]line )?(?:argument|parameter|option|flag|setting|attribute))?"
+    r"(?: (?:of|in|for|on|to) §+)?"
+)
+_OPENS = r"\b(?:default(?: value)?(?: of| for)?|by default,?)(?: the)? $"
+_CLOSES = r"(?: \w+)? (?:by default|unless \w+)"
 _ALIKE = {
     "max": "maximum most limit limits limited cap capped caps longest largest ceiling exceed",
     "min": "minimum least shortest smallest",
@@ -50,17 +67,39 @@ def value_probes(clause: Clause) -> Iterator[Probe]:
     for at, (start, end, owned) in enumerate(named):
         stop = named[at + 1][0] if at + 1 < len(named) else len(clause.text)
         free = [value for value in values if value not in taken and value.start != start]
-        if value := _value_for(clause, owned[1], start, end, stop, free):
-            taken.add(value)
-            yield _probe(owned, value)
-    if taken or _is_instruction(clause):
+        if found := _value_for(clause, owned[1], start, end, stop, free):
+            taken.add(found[0])
+            probe = _probe(owned, *found)
+            probe.any_namesake = not any(owned[0] in (one.symbol, one.owner) for one in clause.mentions)
+            yield probe
+    if taken or _is_instruction(clause) or re.search(r"(?<![\w-])--[a-z]", clause.text):
         return
     for value in values:
         if value.kind != "name" and (described := _described(clause, value, values)):
-            yield _probe(described, value)
+            yield _probe(described[0], value, described[1] and not DEPENDS.match(clause.text, value.end))
 
 
-def _probe(owned: Owned, value: Stated) -> Probe:
+def default_after(clause: Clause, start: int, end: int, stop: int) -> tuple[Stated, bool] | None:
+    """The value that the clause calls the default of the name at `start:end`, and whether it does so plainly."""
+    opening = clause.plain[:start].rstrip("§")
+    for value in (one for one in stated_values(clause.text) if end < one.start < stop):
+        between = clause.plain[end : value.start].strip("§")
+        rest = clause.plain[value.end :].lstrip("§")
+        is_plain = re.fullmatch(
+            rf"{_SAME_NAME},? (?:which |that |\(|\[)?(?:has a )?{_IS_DEFAULT}", between, re.I
+        ) or (
+            re.fullmatch(rf"{_SAME_NAME} (?:is|are)(?: set to)? ", between)
+            and (re.search(_OPENS, opening, re.I) or re.match(_CLOSES, rest))
+        )
+        if is_plain or re.search(rf"\b{_IS_DEFAULT}$", between, re.I):
+            is_conditional = DEPENDS.match(re.sub(rf"^{_CLOSES}", "", rest)) or re.search(
+                r"(?i)\b(?:if|when)\b|^(?:with|on|in|for)\b.*,", opening
+            )
+            return value, bool(is_plain) and not is_conditional
+    return None
+
+
+def _probe(owned: Owned, value: Stated, is_certain: bool) -> Probe:
     holder, setting = owned
     return Probe(
         kind="value",
@@ -69,6 +108,7 @@ def _probe(owned: Owned, value: Stated) -> Probe:
         stated=value.text,
         start=value.start,
         end=value.end,
+        refutes=is_certain,
     )
 
 
@@ -108,42 +148,28 @@ def _named_settings(clause: Clause) -> list[tuple[int, int, Owned]]:
 
 
 def _anywhere(clause: Clause, name: str) -> list[Owned]:
-    code = clause.code
-    takers = (one for one in code.symbols if one.kind == "function" and name in one.quote().text)
-    return [(one, own[name]) for one in takers if name in (own := settings_of(code, one))]
+    return [owned for owned in namesakes(clause.code, name) if owned[0].kind == "function"]
 
 
 def _value_for(
     clause: Clause, setting: Setting, start: int, end: int, stop: int, values: list[Stated]
-) -> Stated | None:
-    """The value that the clause gives a setting that it names, as opposed to one that it suggests trying."""
-    following = [value for value in values if end <= value.start < stop]
-    cues = list(re.finditer(_DEFAULT, clause.plain, re.I))
-    for value in following:
-        between, rest = clause.plain[end : value.start], clause.plain[value.end :]
-        is_direct = re.search(
-            r"\bdefault(?:s|ing)?(?: value)?(?: to| is| of|:)? (?:an? |just |only )?§?$", between
-        )
-        if value.kind == "name" and not (is_direct and _may_be_value(setting, value)):
-            continue
-        if is_direct or re.match(r"§?(?: \w+)?,? \(?(?:by default|the default|unless)", rest):
-            return value
-    following = [value for value in following if value.kind != "name" and _fits(setting, value)]
+) -> tuple[Stated, bool] | None:
+    """The value that the clause gives a setting that it names, and whether it plainly calls that the default."""
+    if (found := default_after(clause, start, end, stop)) and found[0] in values:
+        return found if found[0].kind != "name" or _may_be_value(setting, found[0]) else None
+    fitting = [value for value in values if value.kind != "name" and _fits(setting, value)]
+    following = [value for value in fitting if end <= value.start < stop]
+    has_cue = bool(clause.find(_DEFAULT))
     if following and not clause.is_negated(following[0].start):
         between = clause.plain[end + 1 : following[0].start]
         is_chosen = re.search(_OVERRIDES, re.sub(r"is set to", "", clause.plain[: following[0].start]), re.I)
-        is_stated = re.match(_STATES, between) and not is_chosen
-        if is_stated or (
-            cues and not re.search(_OVERRIDES, between) and (not is_chosen or cues[0].start() < start)
-        ):
-            return following[0]
-        if not setting.is_parameter and not is_chosen and len(following) == 1:
-            return following[0]
-    earlier = [
-        value for value in values if value.end < start and value.kind != "name" and _fits(setting, value)
-    ]
-    is_gloss = clause.plain[:start].rstrip("§").endswith("(") and (cues or not setting.is_parameter)
-    return earlier[-1] if earlier and is_gloss else None
+        is_stated = bool(re.match(_STATES, between)) and len(between.split()) <= 4
+        if not is_chosen and len(following) == 1 and (is_stated or has_cue or not setting.is_parameter):
+            is_said = re.match(_CLOSES, clause.plain[following[0].end :].lstrip("§"))
+            return following[0], bool(is_said) or (is_stated and setting.name.isupper())
+    earlier = [value for value in fitting if value.end < start]
+    is_gloss = clause.plain[:start].rstrip("§").endswith("(") and (has_cue or not setting.is_parameter)
+    return (earlier[-1], len(earlier) == 1) if earlier and is_gloss else None
 
 
 def _may_be_value(setting: Setting, value: Stated) -> bool:
@@ -182,8 +208,8 @@ def _meanings(text: str) -> set[str]:
     return {_MEANING.get(term, term) for term in terms(text)} - {"default"}
 
 
-def _described(clause: Clause, value: Stated, values: list[Stated]) -> Owned | None:
-    """The one setting whose name the words around a value spell out."""
+def _described(clause: Clause, value: Stated, values: list[Stated]) -> tuple[Owned, bool] | None:
+    """The one setting that the words around a value describe, and whether they spell out its whole name."""
     at = values.index(value)
     others = [one for one in values if one.kind != "name" and one is not value]
     first = max((one.end for one in others if one.end <= value.start), default=0)
@@ -218,12 +244,38 @@ def _described(clause: Clause, value: Stated, values: list[Stated]) -> Owned | N
                 for score, one in scored[1:]
                 if score == best[0] and one[1].effective != best[1][1].effective
             ]
-            return None if rivals else best[1]
+            is_spelled = _is_spelled_out(clause, best[1], value, said)
+            is_tied = has_cue or value.measure in _MEASURES or _name_meanings(best[1][1]) - _VAGUE <= said
+            return (best[1], is_spelled) if not rivals and (is_spelled or is_tied) else None
     return None
 
 
+def _is_spelled_out(clause: Clause, owned: Owned, value: Stated, said: set[str]) -> bool:
+    """The whole name is there, and the clause speaks of a default or, like the name, of a limit."""
+    holder, setting = owned
+    name = _name_meanings(setting)
+    if value.kind == "switch":
+        is_said = bool(re.search(r"\b(?:is|are)(?: \w+)? §*$", clause.plain[: value.start]))
+        name -= _meanings("use enable")
+    else:
+        is_said = value.kind == "number" and not re.search(r"[\w/-]$", clause.plain[: value.start])
+    is_default = bool(clause.find(_DEFAULT)) and (
+        setting.is_parameter or len(name) > 1 or "DEFAULT" in setting.name
+    )
+    is_limit = (
+        bool(name & said & {"max", "min"})
+        and len(name) > 1
+        and (not setting.is_parameter or clause.names(holder))
+    )
+    return is_said and bool(name - _VAGUE) and name - _VAGUE <= said and (is_default or is_limit)
+
+
+def _name_meanings(setting: Setting) -> set[str]:
+    return _meanings(" ".join(word for word in name_words(setting.name).split() if not unit_named(word)))
+
+
 def _score(setting: Setting, said: set[str]) -> float:
-    name = _meanings(" ".join(word for word in name_words(setting.name).split() if not unit_named(word)))
+    name = _name_meanings(setting)
     shared = name & said
     telling = len(shared - _VAGUE) + 0.5 * len(shared & _VAGUE)
     whole = 0.5 * (shared == name and bool(name)) - 0.1 * len(name - shared - _VAGUE) * (telling > _ENOUGH)
