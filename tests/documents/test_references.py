@@ -69,3 +69,9 @@ def test_a_pdf_has_marks_and_links():
         ("logs/well.md", "The log"),
     ]
     assert (references(text)[0][1], note.label) == ("The well is 4 m² wide and very deep.", "1")
+
+
+def test_a_link_outranks_the_part_of_its_address_that_is_printed():
+    links = [("https://example.org/wells", (70, 690, 250, 702))]
+    (block,) = read_bytes(make_pdf([Text("https://example.org/we")], links=links), "well.pdf").blocks
+    assert [link.url for link in block.links] == ["https://example.org/wells"]

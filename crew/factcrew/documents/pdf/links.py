@@ -64,7 +64,8 @@ def drop_false_cents(pieces: list[Piece]) -> None:
 
 def with_citations(block: Block, citations: Iterable[Citation]) -> Block:
     """Lines are joined and lose their list markers, so each place is found again by the words up to it."""
-    links, references, done = list(block.links), list(block.references), 0
+    links: list[Link] = []
+    printed, references, done = list(block.links), list(block.references), 0
     for citation in citations:
         words = plain(citation.up_to).rstrip("-").split()
         for lead in (" ".join(words[-count:]) for count in range(min(len(words), 6), 0, -1)):
@@ -74,9 +75,11 @@ def with_citations(block: Block, citations: Iterable[Citation]) -> Block:
                 is_web = link.url.lower().startswith(("http://", "https://"))
                 if not is_web:
                     references.append(link)
-                elif not any(other.url == link.url and other.end > link.start for other in block.links):
+                else:
+                    # A printed address may be cut short by a line's end; the annotation has all of it.
+                    printed = [other for other in printed if other.end <= link.start or other.start >= done]
                     links.append(link)
                 break
     return replace(
-        block, links=tuple(sorted(links, key=lambda link: link.start)), references=tuple(references)
+        block, links=tuple(sorted(printed + links, key=lambda link: link.start)), references=tuple(references)
     )

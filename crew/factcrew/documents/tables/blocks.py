@@ -41,9 +41,12 @@ def table_blocks(
             if may_claim(line[0].text) and not is_note(line[0].text):
                 yield _prose("paragraph", line, table)
             elif is_in_prose and not is_note(line[0].text):
-                yield replace(_prose("paragraph", line, table), layout=Layout(is_aside=True))
+                yield _aside(line, table)
         if any(part.body):
-            yield from _Writer(part, grid, table).blocks()
+            body = list(_Writer(part, grid, table).blocks())
+            if is_in_prose and not any(block.cells for block in body):  # no value carries the header
+                yield from (_aside(line, table) for line in part.header)
+            yield from body
             table = replace(table, table=(table.table or 0) + 1)
         else:
             # A header over nothing is no evidence, but it is still text of the document.
@@ -83,6 +86,10 @@ def _prose(kind: BlockKind, line: Line, table: Block) -> Block:
         references=content.references(),
         origin=content.origin(),
     )
+
+
+def _aside(line: Line, table: Block) -> Block:
+    return replace(_prose("paragraph", line, table), layout=Layout(is_aside=True))
 
 
 class _Writer:
