@@ -4,6 +4,7 @@ import ast
 import builtins
 import re
 from collections.abc import Callable
+from difflib import get_close_matches
 
 from packaging.utils import canonicalize_name
 
@@ -30,6 +31,8 @@ def _member(code: Codebase, probe: Probe, owner: Symbol) -> CodeFact:
         if found is FOREIGN:
             return CodeFact()
         return listing(owner.label, [probe.stated], [found.quote()], complete=True)
+    if probe.any_namesake and any(one.owner for one in code.named(probe.stated)):
+        return CodeFact()
     scopes = code.lineage(owner) if owner.kind == "class" else [owner]
     places = {name: one.quote() for scope in scopes for name, one in scope.members.items() if name[0] != "_"}
     return with_nearest(listing(owner.label, places, [owner.quote()], complete=True), probe.stated, places)
@@ -104,10 +107,12 @@ def _variable(code: Codebase, probe: Probe, subject: Symbol) -> CodeFact:
     if probe.stated in read:
         return listing("the code", [probe.stated], [read[probe.stated]], complete=True)
     own = behaviour.variables_read(code, subject) or read
-    prefix = probe.stated.partition("_")[0]
-    # A variable without the project's prefix may be one that a dependency reads.
-    is_prefixed = prefix.lower() in code.project.names and any(name.startswith(prefix) for name in read)
-    is_ours = is_prefixed or (own is not read and len(own) == 1)
+    prefix, _, rest = probe.stated.partition("_")
+    # A dependency or a build script may read it, so only a slip for one that the code does read is an error.
+    is_slip = prefix.lower() in code.project.names and any(
+        name.startswith(prefix) and get_close_matches(rest, [name.partition("_")[2]]) for name in read
+    )
+    is_ours = is_slip or (own is not read and len(own) == 1)
     # Click and pydantic make names of their own from a prefix.
     spelled = rf"[\"']{probe.stated}[\"']|env(?:var)?_prefix"
     is_spelled = any(re.search(spelled, module.file.text) for module in code.modules)

@@ -201,8 +201,15 @@ def _valued(code: Codebase, setting: Setting, node: ast.expr | None) -> Setting:
         constant = code.resolve(dotted(node), scope)
         hints += f" {name_words(constant.name)} {constant.file.comment(constant.line)}"
     quotes += tuple(constants_behind(code, node, scope)) if value is not UNKNOWN else ()
-    unit = unit or next(filter(None, map(unit_named, re.findall(r"\b[a-z]{2,}\b", hints.lower()))), "")
+    unit = unit or _unit_hinted(hints, value)
     return replace(setting, value=value, spelling=ast.unparse(node) if node else "", unit=unit, quotes=quotes)
+
+
+def _unit_hinted(hints: str, value: Any) -> str:
+    """In "3600  # 60 minutes", the comment gives the value in another unit."""
+    words = re.findall(r"(?:(\d[\d.]* ?|\bone |\ban? )|\b)([a-z]{2,})\b", hints.lower())
+    units = {unit_named(word) for amount, word in words if amount.strip() in ("", str(value))} - {""}
+    return units.pop() if len(units) == 1 else ""
 
 
 def _stand_in(function: Symbol, name: str) -> ast.expr | None:

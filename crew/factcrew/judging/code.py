@@ -68,7 +68,7 @@ def _compare(probe: Probe, fact: CodeFact) -> Comparison | None:
     reason = wording[not is_there].format(label=fact.label, stated=probe.stated, spelling=fact.spelling)
     if is_there or probe.negated or probe.kind == "trait":
         return Comparison(is_there != probe.negated, reason)
-    instead = fact.instead if probe.end and fact.is_quoted(fact.instead) else ""
+    instead = fact.instead if probe.start < probe.end and fact.is_quoted(fact.instead) else ""
     return Comparison(
         False, f"{reason}; did you mean `{instead}`?" if instead and not fact.spelling else reason, instead
     )

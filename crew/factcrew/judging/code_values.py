@@ -17,6 +17,7 @@ from factcrew.language.figures import Figure, find_figures
 
 # What a number without a declared unit is usually measured in, the likeliest first.
 _USUAL_UNITS = {"duration": ("seconds", "milliseconds"), "data": ("bytes",)}
+_CONTAINERS = (list, tuple, set, dict)
 _OPPOSITES = {"enabled": "disabled", "on": "off", "true": "false"}
 
 
@@ -77,6 +78,8 @@ def _compare(probe: Probe, value: Any, unit: str) -> tuple[bool, str] | None:
         if isinstance(stated, list | tuple) and isinstance(value, list | tuple):
             return list(stated) == list(value), repr(value)
         is_same = stated == value or str(value) in (text, stated)
+        if not is_same and isinstance(value, _CONTAINERS) != isinstance(stated, _CONTAINERS):
+            return None
         if isinstance(value, str) and isinstance(stated, str):
             is_same = is_same or _spelled(stated) == _spelled(value) or text[1:-1] == value
         return is_same, _written(value, like=text)

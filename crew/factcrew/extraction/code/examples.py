@@ -142,12 +142,19 @@ class Examples:
             return Value()
         start, end = self._file.extent(node)
         at = end - len(node.attr)
-        return Value(self._use(owner, node.attr, start if dotted(node) else at, at))
+        is_assumed = (
+            isinstance(node.value, ast.Name) and node.value.id not in self._names and not self._module
+        )
+        if is_assumed and owner.kind == "class" and not self._code.member(owner, node.attr):
+            return Value()  # Nothing shows that it is not another library's class of that name.
+        return Value(self._use(owner, node.attr, start if dotted(node) else at, at, is_assumed=is_assumed))
 
-    def _use(self, owner: Symbol, name: str, start: int, at: int) -> Symbol:
+    def _use(self, owner: Symbol, name: str, start: int, at: int, *, is_assumed: bool = False) -> Symbol:
+        """A name that is only assumed to be the package may be a variable that is called after it."""
         found = self._code.member(owner, name)
         if found is not FOREIGN:
             probe = Probe(kind="member", subject=owner.key, stated=name, start=at, end=at + len(name))
+            probe.any_namesake = is_assumed
             self._found.append((start, probe.end, f"`{owner.label}` has `{name}`.", probe))
         return found or FOREIGN
 

@@ -15,7 +15,7 @@ from factcrew.extraction import Extractor
 from factcrew.extraction.code.clause import Clause
 from factcrew.extraction.code.docstrings import docstring_claims
 from factcrew.extraction.code.entries import Entry, entries_of, read_entry
-from factcrew.extraction.code.examples import Examples
+from factcrew.extraction.code.examples import Examples, Use
 from factcrew.extraction.code.mentions import classes_described, find_mentions
 from factcrew.extraction.code.prose import read_clause
 from factcrew.extraction.code.shell import command_uses
@@ -49,6 +49,7 @@ class CodeExtractor:
         self._inner = inner
         self._code = code
         self._read: WeakKeyDictionary[Draft, _Reading] = WeakKeyDictionary()
+        self._uses: tuple[Document, dict[int, list[Use]]] | None = None
         self._lock = threading.Lock()
 
     def brief(self, draft: Draft) -> Brief:
@@ -79,8 +80,20 @@ class CodeExtractor:
     def _reading(self, draft: Draft) -> "_Reading":
         with self._lock:
             if draft not in self._read:
-                self._read[draft] = _Reading(self._code, draft)
+                if not self._uses or self._uses[0] is not draft.document:
+                    self._uses = draft.document, _example_uses(self._code, draft.document)
+                self._read[draft] = _Reading(self._code, draft, self._uses[1])
             return self._read[draft]
+
+
+def _example_uses(code: Codebase, document: Document) -> dict[int, list[Use]]:
+    """By the `id` of each code block. An example may use what one in an earlier chapter assigned."""
+    examples = Examples(code)
+    return {
+        id(block): [*examples.read(block.text), *command_uses(command_line(code), block.text)]
+        for block in document.blocks
+        if code and block.kind == "code"
+    }
 
 
 def with_probes(code: Codebase, claim: DraftClaim) -> DraftClaim:
@@ -94,7 +107,7 @@ def with_probes(code: Codebase, claim: DraftClaim) -> DraftClaim:
 class _Reading:
     """One pass over a whole draft, since what a sentence is about may be named sections earlier."""
 
-    def __init__(self, code: Codebase, draft: Draft) -> None:
+    def __init__(self, code: Codebase, draft: Draft, uses: dict[int, list[Use]]) -> None:
         self.sentences: dict[int, list[Found]] = {}
         self.examples: list[tuple[int, DraftClaim]] = []  # each with the index of the sentence after it
         self._code, self._document = code, draft.document
@@ -103,7 +116,7 @@ class _Reading:
         self._nearby: list[Symbol] = []
         self._headings: tuple[str, ...] = ()
         self._entries: dict[int, Entry] = entries_of(draft.document.blocks) if code else {}
-        examples, following = Examples(code), 0
+        following = 0
         by_block = {key: list(group) for key, group in groupby(draft.sentences, lambda one: id(one.block))}
         for block in draft.blocks:
             titles = (Path(draft.document.name).stem, *block.headings)
@@ -114,7 +127,7 @@ class _Reading:
             self._headings = block.headings
             self._nearby = self._written(block.headings[-1]) if code and block.headings else []
             if block.kind == "code" and is_current:
-                claims = list(self._example(block, examples))
+                claims = list(self._example(block, uses.get(id(block), [])))
                 if not (draft.skip and draft.skip.is_off(draft.document.span(block, 0, 1).start)):
                     self.examples += [(following, claim) for claim in claims]
             for sentence in by_block.get(id(block), ()):
@@ -133,8 +146,8 @@ class _Reading:
         named = [one for one in named if one.kind in ("class", "function")]
         self._context = list(dict.fromkeys([*named, *self._context]))[:_REMEMBERED]
 
-    def _example(self, block: Block, examples: Examples) -> Iterator[DraftClaim]:
-        for use in (*examples.read(block.text), *command_uses(command_line(self._code), block.text)):
+    def _example(self, block: Block, uses: list[Use]) -> Iterator[DraftClaim]:
+        for use in uses:
             span = self._document.span(block, use.start, use.end)
             probes = [_placed(self._document, block, 0, use.probe, span)]
             yield DraftClaim(

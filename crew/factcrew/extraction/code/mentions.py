@@ -70,6 +70,8 @@ def classes_described(code: Codebase, text: str) -> list[Symbol]:
 
 def _owner(code: Codebase, path: list[str], nearby: Sequence[Symbol]) -> Symbol | None:
     owner = code.module(path[0]) or _choose(code, path[0], nearby)
+    if owner and owner.kind == "class" and path[0].islower() and code.named(path[0].capitalize()):
+        return None  # `job.cancel()` is likelier said of a `Job` than of the class `job`.
     for part in path[1:]:
         owner = owner and code.member(owner, part)
     return owner if owner and owner.kind in ("module", "class") else None

@@ -3,6 +3,7 @@
 import builtins
 import re
 from collections.abc import Iterator
+from keyword import iskeyword
 
 from factcrew.codebase import Symbol
 from factcrew.codebase.signatures import signature
@@ -20,6 +21,10 @@ _OTHER_TIME = re.compile(
     r"\b(?:used to|previously|formerly|originally|no longer|deprecated|renamed|(?:was|were|been|be) (?:removed|added)"
     r"|(?:before|until|prior to) (?:version |v)?\d+\.\d|(?:future|next|older|earlier) (?:versions?|releases?)|planned)\b",
     re.I,
+)
+_EVERY_ERROR = re.compile(
+    r"(?i)(?:all|every|each)(?: of)?(?: \S+){0,2} (?:exception|error)(?:s| class| classes)?"
+    r"(?: (?:in|of) (?:the )?\S+)?(?: is| are)?(?: an?)?\W*"
 )
 
 
@@ -74,8 +79,16 @@ def _members(clause: Clause) -> Iterator[Probe]:
                 owner,
                 mention,
                 decides=is_all and bool(offers and offers.end() < mention.start),
-                refutes=bool(mention.owner) or any(one.symbol is owner for one in clause.mentions),
+                any_namesake=bool(mention.owner) and owner.name.islower(),
+                refutes=bool(mention.owner) or _could_only_be_a_member(clause, owner, mention),
             )
+
+
+def _could_only_be_a_member(clause: Clause, owner: Symbol, mention: Mention) -> bool:
+    """Without backticks, a class's name may be the project's. What a class "provides" may stand beside it."""
+    is_written = any(one.symbol is owner and clause.plain[one.start] == "§" for one in clause.mentions)
+    is_beside = any(not one.owner for one in clause.code.named(mention.name))
+    return is_written and not is_beside and not iskeyword(mention.name)
 
 
 def _is_exception(clause: Clause, mention: Mention) -> bool:
@@ -120,7 +133,7 @@ def _raises(clause: Clause) -> Iterator[Probe]:
         for at, mention in enumerate(thrown):
             stop = thrown[at + 1].start if at + 1 < len(thrown) else None
             conditions = _conditions(clause) if len(thrown) == 1 else [clause.text[mention.end : stop]]
-            others = [one.name for one in thrown if one is not mention]
+            others = [one.name for one in clause.mentions if one is not mention and one.name[0].isupper()]
             yield about(
                 "raises",
                 subject,
@@ -166,18 +179,23 @@ def _bases(clause: Clause) -> Iterator[Probe]:
             children = [one for one in clause.context if one.kind == "class"][:1]
     else:
         return
-    if (
-        not children
-        and clause.find(r"\b(?:all|every|each)\b.*\b(?:exception|error)")
-        and not clause.find("except for|but")
-    ):
+    whose = clause.plain[root.end() :] if root else clause.plain[: verb.start() if verb else 0]
+    if not children and parent.symbol and _EVERY_ERROR.fullmatch(whose):
         children = [
             one
             for one in code.symbols
-            if is_exception(code, one) and one.name != parent.name and one.name[0] != "_"
+            if is_exception(code, one) and one is not parent.symbol and one.name[0] != "_"
+            if "Warning" not in code.ancestor_names(one)
         ]
     negated = bool(verb and clause.is_negated(verb.start()))
-    yield from (about("base", child, parent, negated=negated) for child in children)
+    # "Extends" is also said of what only adds to something.
+    is_class = parent.symbol.kind == "class" if parent.symbol else hasattr(builtins, parent.name)
+    for child in children:
+        probe = about("base", child, parent, negated=negated, refutes=is_class)
+        if child not in classes and len(children) > 1 and child and parent.symbol:
+            probe.refutes = child.module is parent.symbol.module  # One kept elsewhere may be internal.
+        # No one name would mend a claim about several classes.
+        yield probe if len(children) == 1 else probe.model_copy(update={"start": probe.end})
 
 
 def _variables(clause: Clause) -> Iterator[Probe]:

@@ -52,11 +52,12 @@ def release_probes(clause: Clause) -> Iterator[Probe]:
             rf"(?i)(?<!python )\b(?:{names})(?: (?:of +\S+ +)?is)? +(?=v?\d+\.\d){_NUMBER}", text
         ):
             probe = _version("", found)
-            # "The current schema version" is not the project's.
-            is_named = not re.match(r"(?i)version|release", found[0])
-            probe.refutes = is_named or bool(
-                re.search(rf"(?i)(?:^|{_CURRENT}|\b(?:the|{names})) *$", text[: found.start()])
+            # "The current schema version" is not the project's, and "2.1 or newer" is not today's.
+            lead = rf"(?i){_CURRENT}(?: (?:is|stable|the|{names}))* *$"
+            is_led = re.search(lead, text[: found.start()]) or re.match(
+                rf"(?i) +is the {_CURRENT}", text[found.end() :]
             )
+            probe.refutes = bool(is_led) and not re.match(_OPEN_ENDED, text[found.end() :])
             yield probe
     yield from _requirements(clause)
 
@@ -76,7 +77,9 @@ def _is_about_project(clause: Clause, at: int) -> bool:
 def _of_project(clause: Clause, probe: Probe, at: int) -> Probe:
     probe.refutes = probe.decides = _is_about_project(clause, at)
     rest = re.sub(rf"{_OPEN_ENDED}|is required", "", clause.text[probe.end :])
-    if re.match(r"[ `]*\w", rest) and not rest.lstrip("` ").startswith("and"):
+    # "Redis 5" may be the server, whose client has the same name.
+    may_be_other = probe.name != "Python" and not clause.text.startswith(probe.name, at)
+    if may_be_other or (re.match(r"[ `]*\w", rest) and not rest.lstrip("` ").startswith("and")):
         probe.conditions = ["some use"]
     return probe
 

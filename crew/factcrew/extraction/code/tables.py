@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 from factcrew.codebase import Codebase, Symbol
 from factcrew.codebase.commands import command_line
 from factcrew.codebase.settings import settings_of
-from factcrew.codebase.stated import stated_values
+from factcrew.codebase.stated import literal, stated_values
 from factcrew.documents import Block, Cell
-from factcrew.extraction.code.defaults import stated_default
+from factcrew.extraction.code.defaults import DEPENDS, stated_default
 from factcrew.extraction.code.mentions import find_mentions
 from factcrew.extraction.code.shell import OPTION
 from factcrew.handoff import Probe
@@ -128,7 +128,9 @@ def _value(holder: Symbol, name: str, cell: Cell) -> list[Probe]:
     if re.fullmatch(r"(?i)\W*required\W*", cell.text) and holder.kind == "function":
         return [Probe(kind="trait", subject=holder.key, name=name, stated="required")]
     values = stated_values(cell.text)
-    if values and values[0].start <= 1:
+    if isinstance(literal(cell.text), list | tuple | dict):
+        stated, start, end = cell.text, 0, len(cell.text)
+    elif values and values[0].start <= 1:
         stated, start, end = values[0].text, values[0].start, values[0].end
     elif re.fullmatch(r"\w[\w./:+-]*", cell.text) and cell.text.lower() not in (
         "none",
@@ -148,5 +150,6 @@ def _value(holder: Symbol, name: str, cell: Cell) -> list[Probe]:
             stated=stated,
             start=cell.start + start,
             end=cell.start + end,
+            refutes=not any(one.start >= end for one in values) and not DEPENDS.match(cell.text, end),
         )
     ]

@@ -225,6 +225,7 @@ def _described(clause: Clause, value: Stated, values: list[Stated]) -> tuple[Own
         if last < len(clause.text)
         else clause.plain[value.start :]
     )
+    right = re.split(r"[:;]|, which\b", right)[0]
     said = _meanings(left + right)
     has_cue = bool(re.search(_DEFAULT, clause.sentence, re.I))
     if (value.kind != "number" and not has_cue) or clause.is_negated(value.start):
@@ -259,15 +260,30 @@ def _is_spelled_out(clause: Clause, owned: Owned, value: Stated, said: set[str])
         name -= _meanings("use enable")
     else:
         is_said = value.kind == "number" and not re.search(r"[\w/-]$", clause.plain[: value.start])
+    # A name in backticks is a likelier subject than one that plain words resemble.
+    names_another = any(
+        clause.plain[one.start] == "§"
+        and one.name != setting.name
+        and not one.is_call
+        and not (one.symbol and clause.is_actor(one.symbol))
+        and not value.start <= one.start < value.end
+        for one in clause.mentions
+    )
     is_default = bool(clause.find(_DEFAULT)) and (
         setting.is_parameter or len(name) > 1 or "DEFAULT" in setting.name
     )
     is_limit = (
         bool(name & said & {"max", "min"})
         and len(name) > 1
-        and (not setting.is_parameter or clause.names(holder))
+        and (clause.names(holder) or (not setting.is_parameter and any(map(clause.names, clause.subjects()))))
     )
-    return is_said and bool(name - _VAGUE) and name - _VAGUE <= said and (is_default or is_limit)
+    return (
+        is_said
+        and not names_another
+        and bool(name - _VAGUE)
+        and name - _VAGUE <= said
+        and (is_default or is_limit)
+    )
 
 
 def _name_meanings(setting: Setting) -> set[str]:
