@@ -94,7 +94,7 @@ def _trait(code: Codebase, probe: Probe, symbol: Symbol) -> CodeFact:
 def _base(code: Codebase, probe: Probe, cls: Symbol) -> CodeFact:
     is_known = all(hasattr(builtins, name) for name in code.foreign_bases(cls))
     fact = listing(cls.label, code.ancestor_names(cls), [cls.quote()], complete=is_known)
-    fact.instead = next((name for name, _ in code.bases(cls)), "")
+    fact.instead = bases[0][0] if len(bases := code.bases(cls)) == 1 else ""
     return fact
 
 
@@ -109,10 +109,10 @@ def _variable(code: Codebase, probe: Probe, subject: Symbol) -> CodeFact:
     own = behaviour.variables_read(code, subject) or read
     prefix, _, rest = probe.stated.partition("_")
     # A dependency or a build script may read it, so only a slip for one that the code does read is an error.
-    is_slip = prefix.lower() in code.project.names and any(
+    is_near = prefix.lower() in code.project.names and any(
         name.startswith(prefix) and get_close_matches(rest, [name.partition("_")[2]]) for name in read
     )
-    is_ours = is_slip or (own is not read and len(own) == 1)
+    is_ours = is_near or (own is not read and len(own) == 1)
     # Click and pydantic make names of their own from a prefix.
     spelled = rf"[\"']{probe.stated}[\"']|env(?:var)?_prefix"
     is_spelled = any(re.search(spelled, module.file.text) for module in code.modules)

@@ -13,7 +13,7 @@ from factcrew.codebase.settings import UNKNOWN
 from factcrew.codebase.stated import SWITCHES, literal
 from factcrew.handoff import CodeFact, Probe
 from factcrew.language.comparison import compare, restyle
-from factcrew.language.figures import Figure, find_figures
+from factcrew.language.figures import NAMING, Figure, find_figures
 
 # What a number without a declared unit is usually measured in, the likeliest first.
 _USUAL_UNITS = {"duration": ("seconds", "milliseconds"), "data": ("bytes",)}
@@ -87,8 +87,10 @@ def _compare(probe: Probe, value: Any, unit: str) -> tuple[bool, str] | None:
         is_word = bool(re.fullmatch(r"[\w./:+-]+", text))
         is_same = _spelled(text) == _spelled(value)
         return (is_same, value) if is_same or (is_word and not text.isupper()) else None
-    figures = find_figures(text.replace("`", ""))
-    if len(figures) == 1 and _is_number(value) and math.isfinite(value):
+    figures = find_figures(
+        re.sub(r"^([\d.]+)s$", r"\1 seconds", text.replace("`", ""))
+    )  # "60s" is no decade here
+    if len(figures) == 1 and figures[0].kind not in NAMING and _is_number(value) and math.isfinite(value):
         return _compare_figure(figures[0], value, unit, ticked="`" in text)
     return None
 

@@ -197,7 +197,8 @@ class Examples:
         is_final = cls.kind == "class" and not any(
             cls in self._code.lineage(one)[1:] for one in self._classes()
         )
-        return Value(cls, True) if is_final and not is_wrapped(symbol) else Value()
+        is_abstract = any("abstractmethod" in one.decorators for one in cls.members.values())
+        return Value(cls, True) if is_final and not is_abstract and not is_wrapped(symbol) else Value()
 
     def _classes(self) -> Iterator[Symbol]:
         return (one for one in self._code.symbols if one.kind == "class")

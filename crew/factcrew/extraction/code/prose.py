@@ -23,7 +23,7 @@ _OTHER_TIME = re.compile(
     re.I,
 )
 _EVERY_ERROR = re.compile(
-    r"(?i)(?:all|every|each)(?: of)?(?: \S+){0,2} (?:exception|error)(?:s| class| classes)?"
+    r"(?i)(?:all|every|each)(?: of)?(?: (?!these|those|such)\S+){0,2} (?:exception|error)(?:s| class| classes)?"
     r"(?: (?:in|of) (?:the )?\S+)?(?: is| are)?(?: an?)?\W*"
 )
 
@@ -174,7 +174,13 @@ def _bases(clause: Clause) -> Iterator[Probe]:
     elif verb and (parent := clause.after(verb.end(), 24)) and parent.name[0].isupper():
         if len(verb[0]) <= 3 and not re.search(r"§ is (?:also |not )?$", clause.plain[: verb.start()]):
             return
-        children = [one.symbol for one in clause.mentions if one.symbol in classes and one.end < verb.start()]
+        # A capitalised word further off may be only a word.
+        children = [
+            one.symbol
+            for one in clause.mentions
+            if one.symbol and one.symbol in classes and one.end < verb.start()
+            if clause.plain[one.start] == "§" or len(clause.plain[one.end : verb.start()].split()) <= 2
+        ]
         if not children and clause.find(r"^(?:it|which)\b"):
             children = [one for one in clause.context if one.kind == "class"][:1]
     else:

@@ -47,7 +47,12 @@ def read_row(code: Codebase, row: Block, table: Sequence[Block], context: Sequen
             == 1
         ):
             probes += _value(constants[0], name[1], column)
-        elif holder and holder.kind != "module" and name[1].islower():
+        elif (
+            holder
+            and holder.kind != "module"
+            and name[1].islower()
+            and not (holder.kind == "class" and code.member(holder, name[1]))
+        ):
             start = cell.start + name.start(1)
             others = sorted(names - {name[1]})
             probes.append(
