@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import PurePath
 
@@ -16,6 +16,7 @@ from factcrew.handoff import CodeFact, Probe
 _BUILT_IN = ("--help", "--version", "--install-completion", "--show-completion")
 _TAKES_ANYTHING = re.compile(r"\bparse_known_(?:intermixed_)?args\(|\btoken_normalize_func\b|\.add_option\(")
 _PASSES_ON = re.compile(r"\bREMAINDER\b|\bignore_unknown_options\b|\ballow_interspersed_args\b")
+_LOADS_PLUGINS = re.compile(r"\bpluggy\b|entry_points\(")
 _ADD_NO_OPTION = {"click", "typer", "rich_click", "functools", "contextlib", "typing"}
 _IMPORTS_FOLLOWED = 3
 
@@ -50,6 +51,32 @@ class CommandLine:
     def passes_on(self) -> bool:
         """Whether some command hands what follows its first argument to another program."""
         return any(_PASSES_ON.search(module.file.text) for module in self._modules)
+
+    def may_be_a_plugins(self, words: Sequence[str]) -> bool:
+        """Whether the arguments that follow the program's name lead to a subcommand that the sources lack."""
+        for word in words if self._subcommands else ():
+            if not self._subcommands.get(word):
+                return word not in self._subcommands
+        return False
+
+    @cached_property
+    def _subcommands(self) -> dict[str, bool]:
+        """Whether each has subcommands of its own. Empty for a project that loads no plugins."""
+        found: dict[str, bool] = {}
+        has_plugins = any(_LOADS_PLUGINS.search(module.file.text) for module in self._code.modules)
+        for node in (one for module in self._modules if has_plugins for one in ast.walk(module.node)):
+            if isinstance(node, ast.Call) and last_name(node.func) == "add_parser" and node.args:
+                found[str(getattr(node.args[0], "value", ""))] = False
+            for mark in node.decorator_list if isinstance(node, Function) else ():
+                if isinstance(mark, ast.Call) and (kind := last_name(mark.func)) in ("command", "group"):
+                    given = [*mark.args, *(word.value for word in mark.keywords if word.arg == "name")]
+                    name = (
+                        getattr(given[0], "value", "")
+                        if given
+                        else getattr(node, "name", "").replace("_", "-")
+                    )
+                    found[str(name)] = kind == "group"
+        return found if len(found) > 1 else {}
 
     def is_built_in(self, name: str) -> bool:
         """Whether it is one that the parsing library supplies."""

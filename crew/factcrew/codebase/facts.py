@@ -94,7 +94,12 @@ def _trait(code: Codebase, probe: Probe, symbol: Symbol) -> CodeFact:
 def _base(code: Codebase, probe: Probe, cls: Symbol) -> CodeFact:
     is_known = all(hasattr(builtins, name) for name in code.foreign_bases(cls))
     fact = listing(cls.label, code.ancestor_names(cls), [cls.quote()], complete=is_known)
-    fact.instead = bases[0][0] if len(bases := code.bases(cls)) == 1 else ""
+    fact.instead = (
+        bases[0][0]
+        if len(bases := code.bases(cls)) == 1
+        and (bases[0][1] is not FOREIGN or hasattr(builtins, bases[0][0]))
+        else ""
+    )
     return fact
 
 

@@ -145,8 +145,12 @@ class Examples:
         is_assumed = (
             isinstance(node.value, ast.Name) and node.value.id not in self._names and not self._module
         )
-        if is_assumed and owner.kind == "class" and not self._code.member(owner, node.attr):
-            return Value()  # Nothing shows that it is not another library's class of that name.
+        # It may be another library's class of that name, or the name of a file or a logger.
+        is_doubtful = owner.kind == "class" or (
+            node.attr.islower() and not self._file.text.startswith("(", end)
+        )
+        if is_assumed and is_doubtful and not self._code.member(owner, node.attr):
+            return Value()
         return Value(self._use(owner, node.attr, start if dotted(node) else at, at, is_assumed=is_assumed))
 
     def _use(self, owner: Symbol, name: str, start: int, at: int, *, is_assumed: bool = False) -> Symbol:

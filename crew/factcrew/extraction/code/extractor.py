@@ -114,6 +114,7 @@ class _Reading:
         self._context: list[Symbol] = []
         self._before = ""
         self._nearby: list[Symbol] = []
+        self._in_section: set[Symbol] = set()
         self._headings: tuple[str, ...] = ()
         self._entries: dict[int, Entry] = entries_of(draft.document.blocks) if code else {}
         following = 0
@@ -124,6 +125,7 @@ class _Reading:
             if code and block.headings != self._headings:
                 self._context = [one for one in self._context if one.kind == "class"][:1]
                 self._remember(" ".join(reversed(block.headings)))
+                self._in_section = set(self._written(" ".join(block.headings)))
             self._headings = block.headings
             self._nearby = self._written(block.headings[-1]) if code and block.headings else []
             if block.kind == "code" and is_current:
@@ -165,7 +167,8 @@ class _Reading:
         if block.kind == "row":
             table = [one for one in self._document.blocks if one.table == block.table] if is_current else []
             if is_current and (
-                probes := read_row(self._code, block, table, self._context) or self._row_as_prose(block)
+                probes := read_row(self._code, block, table, self._context, self._in_section)
+                or self._row_as_prose(block)
             ):
                 yield 0, len(text), probes
             return
@@ -216,6 +219,7 @@ class _Reading:
                     for use in uses
                 ]
         self._nearby += self._written(words)
+        self._in_section.update(self._nearby)
         self._remember(words)
         self._before = words
         return probes

@@ -8,6 +8,7 @@ from keyword import iskeyword
 from factcrew.codebase import Symbol
 from factcrew.codebase.signatures import signature
 from factcrew.codebase.stated import stated_values
+from factcrew.extraction.code.bases import base_probes
 from factcrew.extraction.code.clause import Clause, about, is_exception
 from factcrew.extraction.code.mentions import Mention
 from factcrew.extraction.code.options import option_probes
@@ -22,10 +23,6 @@ _OTHER_TIME = re.compile(
     r"|(?:before|until|prior to) (?:version |v)?\d+\.\d|(?:future|next|older|earlier) (?:versions?|releases?)|planned)\b",
     re.I,
 )
-_EVERY_ERROR = re.compile(
-    r"(?i)(?:all|every|each)(?: of)?(?: (?!these|those|such)\S+){0,2} (?:exception|error)(?:s| class| classes)?"
-    r"(?: (?:in|of) (?:the )?\S+)?(?: is| are)?(?: an?)?\W*"
-)
 
 
 def read_clause(clause: Clause) -> list[Probe]:
@@ -39,7 +36,7 @@ def read_clause(clause: Clause) -> list[Probe]:
         value_probes,
         _raises,
         _returns,
-        _bases,
+        base_probes,
         _variables,
         _traits,
         release_probes,
@@ -158,50 +155,6 @@ def _returns(clause: Clause) -> Iterator[Probe]:
                     conditions=[clause.text],
                     refutes=_is_the_doer(clause, subject, verb),
                 )
-
-
-def _bases(clause: Clause) -> Iterator[Probe]:
-    code = clause.code
-    classes = [one.symbol for one in clause.mentions if one.symbol and one.symbol.kind == "class"]
-    verb = clause.find(
-        r"\b(?:inherits? from|derive[sd]? from|descends? from|subclass(?:es)?(?: of)?|extends?|(?:an?|kind of) (?=§+[.,]))"
-    )
-    root = clause.find(r"\bis the (?:common )?(?:base|root|parent)(?: class)? (?:of|for) ")
-    if root and (parent := next((one for one in clause.mentions if one.end < root.start()), None)):
-        children = [
-            one.symbol for one in clause.mentions if one.symbol in classes and one.start > root.start()
-        ]
-    elif verb and (parent := clause.after(verb.end(), 24)) and parent.name[0].isupper():
-        if len(verb[0]) <= 3 and not re.search(r"§ is (?:also |not )?$", clause.plain[: verb.start()]):
-            return
-        # A capitalised word further off may be only a word.
-        children = [
-            one.symbol
-            for one in clause.mentions
-            if one.symbol and one.symbol in classes and one.end < verb.start()
-            if clause.plain[one.start] == "§" or len(clause.plain[one.end : verb.start()].split()) <= 2
-        ]
-        if not children and clause.find(r"^(?:it|which)\b"):
-            children = [one for one in clause.context if one.kind == "class"][:1]
-    else:
-        return
-    whose = clause.plain[root.end() :] if root else clause.plain[: verb.start() if verb else 0]
-    if not children and parent.symbol and _EVERY_ERROR.fullmatch(whose):
-        children = [
-            one
-            for one in code.symbols
-            if is_exception(code, one) and one is not parent.symbol and one.name[0] != "_"
-            if "Warning" not in code.ancestor_names(one)
-        ]
-    negated = bool(verb and clause.is_negated(verb.start()))
-    # "Extends" is also said of what only adds to something.
-    is_class = parent.symbol.kind == "class" if parent.symbol else hasattr(builtins, parent.name)
-    for child in children:
-        probe = about("base", child, parent, negated=negated, refutes=is_class)
-        if child not in classes and len(children) > 1 and child and parent.symbol:
-            probe.refutes = child.module is parent.symbol.module  # One kept elsewhere may be internal.
-        # No one name would mend a claim about several classes.
-        yield probe if len(children) == 1 else probe.model_copy(update={"start": probe.end})
 
 
 def _variables(clause: Clause) -> Iterator[Probe]:

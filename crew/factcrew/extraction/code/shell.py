@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from factcrew.codebase.commands import CommandLine
 from factcrew.extraction.code.defaults import stated_default
@@ -25,6 +26,9 @@ def command_uses(line: CommandLine, example: str) -> Iterator[Use]:
     programs = "|".join(map(re.escape, sorted(line.programs)))
     for call in re.finditer(rf"{_OPENING}({programs})(?= )", example):
         given = list(_options(line, example, call.end()))
+        words = takewhile(lambda word: word[0] != "-", example[call.end() :].partition("\n")[0].split())
+        if line.may_be_a_plugins(list(words)):
+            continue
         for start, name in given:
             others = [other for _, other in given if other != name]
             probe = Probe(kind="option", stated=name, start=start, end=start + len(name), others=others)

@@ -17,8 +17,10 @@ _VALUE_COLUMN = re.compile(r"default|^\W*value\W*$", re.I)
 _NAME = re.compile(r"`?(?:[\w.]+\.)?([A-Za-z_]\w*)(?:=|: [^`]*)?`?")
 
 
-def read_row(code: Codebase, row: Block, table: Sequence[Block], context: Sequence[Symbol]) -> list[Probe]:
-    """The probes' offsets are in the row's text."""
+def read_row(
+    code: Codebase, row: Block, table: Sequence[Block], context: Sequence[Symbol], written: Collection[Symbol]
+) -> list[Probe]:
+    """`written` is what its section names as code. The probes' offsets are in the row's text."""
     cell = _name_cell(row)
     if cell and OPTION.match(cell.text.lstrip("`")):
         return _option_row(code, row, cell, table)
@@ -64,6 +66,7 @@ def read_row(code: Codebase, row: Block, table: Sequence[Block], context: Sequen
                     end=start + len(name[1]),
                     others=others,
                     decides=False,
+                    refutes=holder in (*written, *named, *_in_header(code, cell, context)),
                 )
             )
     return probes

@@ -165,8 +165,9 @@ def _value_for(
         is_chosen = re.search(_OVERRIDES, re.sub(r"is set to", "", clause.plain[: following[0].start]), re.I)
         is_stated = bool(re.match(_STATES, between)) and len(between.split()) <= 4
         if not is_chosen and len(following) == 1 and (is_stated or has_cue or not setting.is_parameter):
+            is_subject = re.fullmatch(r"(?i)(?:the )?(?:constant )?§*", clause.plain[:start])
             is_said = re.match(_CLOSES, clause.plain[following[0].end :].lstrip("§"))
-            return following[0], bool(is_said) or (is_stated and setting.name.isupper())
+            return following[0], bool(is_said) or (is_stated and setting.name.isupper() and bool(is_subject))
     earlier = [value for value in fitting if value.end < start]
     is_gloss = clause.plain[:start].rstrip("§").endswith("(") and (has_cue or not setting.is_parameter)
     return (earlier[-1], len(earlier) == 1) if earlier and is_gloss else None
