@@ -36,7 +36,9 @@ class Hive:
         max_wait=60,
     ): ...
     def inspect(self, max_depth=1): ...
-class Nucleus(Hive): ...
+class Nucleus(Hive):
+    def split(self): ...
+Stung.wax = 1
 def harvest(): ...
 @click.group()
 def main(): ...
@@ -77,6 +79,8 @@ def table(name, value):
     ("wrong", "sound"),
     [
         ("```py\nimport hive\nhive.inspect()\n```", "```py\nhive.inspect()\n```"),
+        ("```py\nbox = Hive()\nbox.split()\n```", "```py\nbox = Hive()\n```\n\n```py\nbox.split()\n```"),
+        ("`Hive.wax` is soft.", "`Stung.wax` is soft."),
         ("`Hive` has a `melt()` method.", "Hive provides a `harvest()` method."),
         ("`Stung` is a subclass of `HiveError`.", "Use a `Hive` subclass such as `Nucleus`."),
         ("All errors derive from `HiveError`.", "All of these errors derive from `HiveError`."),

@@ -143,7 +143,9 @@ class Codebase:
             if {"__getattr__", "__getattribute__", "__slots__"} & cls.members.keys() or is_rewritten(cls):
                 if name in cls.file.text or "__slots__" not in cls.members or "__getattr__" in cls.members:
                     return True
-            if may_bind(cls, name) or f".{name} = " in cls.file.text:
+            patches = (f"setattr({cls.name},", f"{cls.name}.{name} = ")
+            is_patched = any(patch in module.file.text for module in self.modules for patch in patches)
+            if is_patched or may_bind(cls, name) or f".{name} = " in cls.file.text:
                 return True
         bases = self.foreign_bases(owner, hops)
         return any(not hasattr(builtins, base) or hasattr(getattr(builtins, base), name) for base in bases)

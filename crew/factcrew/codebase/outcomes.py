@@ -30,6 +30,8 @@ def outcome_fact(code: Codebase, probe: Probe, subject: Symbol) -> CodeFact:
     rivals = [one for one in found if one.name and one not in agreeing and not _is_listed(code, one, probe)]
     if probe.in_docstring:
         rivals = [one for one in rivals if one.raises and one.is_direct and not agreeing]
+    elif not raises:
+        rivals = [one for one in rivals if one.is_direct]
     rival = _better_fit(probe, subject, rivals, agreeing)
     if agreeing and not rival:
         best = max(agreeing, key=lambda one: _fit(probe.conditions[0], one, probe, subject))

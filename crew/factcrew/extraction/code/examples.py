@@ -53,6 +53,7 @@ class Examples:
         """`module` is the one whose names a docstring's examples may use without importing them."""
         self._code, self._module = code, module
         self._names: dict[str, Value] = {}
+        self._assigned: set[str] = set()  # in the example at hand
         self._found: list[tuple[int, int, str, Probe]] = []
         self._file = SourceFile("", "")
 
@@ -60,7 +61,7 @@ class Examples:
         text, starts = runnable(example)
         # Docs write `f(a=1, ...)`, which Python refuses.
         text = re.sub(r"(?<=,)(\s*)\.\.\.(?=\s*\))", r"\1   ", text)
-        self._file, self._found = SourceFile("", text), []
+        self._file, self._found, self._assigned = SourceFile("", text), [], set()
         try:
             self._visit(parse(text))
         except (SyntaxError, RecursionError):
@@ -113,6 +114,7 @@ class Examples:
         self._visit(target)
         if isinstance(target, ast.Name):
             self._names[target.id] = value
+            self._assigned.add(target.id)
         elif isinstance(target, ast.Attribute):
             self._names[dotted(target)] = Value()
 
@@ -137,7 +139,7 @@ class Examples:
                 self._use(self._code.resolve(node.module or ""), alias.name, start, start)
 
     def _attribute(self, node: ast.Attribute) -> Value:
-        owner = self._visit(node.value).symbol
+        owner, is_instance = self._visit(node.value)
         if not isinstance(node.ctx, ast.Load) or dotted(node) in self._names:
             return Value()
         start, end = self._file.extent(node)
@@ -151,10 +153,11 @@ class Examples:
         )
         if is_assumed and is_doubtful and not self._code.member(owner, node.attr):
             return Value()
+        is_assumed |= is_instance and isinstance(node.value, ast.Name) and node.value.id not in self._assigned
         return Value(self._use(owner, node.attr, start if dotted(node) else at, at, is_assumed=is_assumed))
 
     def _use(self, owner: Symbol, name: str, start: int, at: int, *, is_assumed: bool = False) -> Symbol:
-        """A name that is only assumed to be the package may be a variable that is called after it."""
+        """An owner that this example does not show is assumed, and may be some other object of the library."""
         found = self._code.member(owner, name)
         if found is not FOREIGN:
             probe = Probe(kind="member", subject=owner.key, stated=name, start=at, end=at + len(name))
