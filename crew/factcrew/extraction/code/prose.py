@@ -176,7 +176,7 @@ def _traits(clause: Clause) -> Iterator[Probe]:
     subject, key = subjects[0], subjects[0].key
     if subject.kind == "function" and any(one.symbol is subject for one in clause.mentions):
         if verb := clause.find(
-            r"\b(?:remov(?:es?|ing)|delet(?:es?|ing)|consum(?:es?|ing)|discards?|(leaves) .* (?:in|on)\b)"
+            r"\b(?:remov(?:es?|ing)|delet(?:es?|ing)|consum(?:es?|ing)|discards?|(leaves) .* (?:in|on))\b"
         ):
             negated = clause.is_negated(verb.start()) or bool(verb[1])
             yield Probe(

@@ -77,7 +77,9 @@ def _is_about_project(clause: Clause, at: int) -> bool:
 
 
 def _of_project(clause: Clause, probe: Probe, at: int) -> Probe:
-    probe.refutes = probe.decides = _is_about_project(clause, at)
+    probe.decides = _is_about_project(clause, at)
+    # An extra may be the one for tests, which says nothing of what users need.
+    probe.refutes = probe.decides and probe.name in ("Python", *clause.code.project.requirements)
     rest = re.sub(rf"{_OPEN_ENDED}|is required", "", clause.text[probe.end :])
     # "Redis 5" may be the server, whose client has the same name.
     may_be_other = probe.name != "Python" and not clause.text.startswith(probe.name, at)

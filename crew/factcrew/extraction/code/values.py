@@ -261,9 +261,9 @@ def _is_spelled_out(clause: Clause, owned: Owned, value: Stated, said: set[str])
         name -= _meanings("use enable")
     else:
         is_said = value.kind == "number" and not re.search(r"[\w/-]$", clause.plain[: value.start])
-    # A name in backticks is a likelier subject than one that plain words resemble.
+    # A name written as code is a likelier subject than one that plain words resemble.
     names_another = any(
-        clause.plain[one.start] == "§"
+        (clause.plain[one.start] == "§" or "_" in one.name)
         and one.name != setting.name
         and not one.is_call
         and not (one.symbol and clause.is_actor(one.symbol))
