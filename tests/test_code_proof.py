@@ -81,6 +81,8 @@ def table(name, value):
         ("```py\nimport hive\nhive.inspect()\n```", "```py\nhive.inspect()\n```"),
         ("```py\nbox = Hive()\nbox.split()\n```", "```py\nbox = Hive()\n```\n\n```py\nbox.split()\n```"),
         ("`Stung.comb` is soft.", "`Stung.wax` is soft."),
+        ("Python 3.8+ is required.", "(Python 3.8+)"),
+        ("Call `Hive.melt`.", "Version 3.0 removed `Hive.melt`."),
         ("`Hive` has a `melt()` method.", "Hive provides a `harvest()` method."),
         ("`Stung` is a subclass of `HiveError`.", "Use a `Hive` subclass such as `Nucleus`."),
         ("All errors derive from `HiveError`.", "All of these errors derive from `HiveError`."),

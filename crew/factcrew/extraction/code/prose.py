@@ -19,7 +19,7 @@ from factcrew.handoff import Probe
 
 # Today's code says nothing about the past or the future.
 _OTHER_TIME = re.compile(
-    r"\b(?:used to|previously|formerly|originally|no longer|deprecated|renamed|(?:was|were|been|be) (?:removed|added)"
+    r"\b(?:used to|previously|formerly|originally|no longer|deprecated|renamed|(?:was|were|been|be|\d) (?:removed|added)"
     r"|(?:before|until|prior to) (?:version |v)?\d+\.\d|(?:future|next|older|earlier) (?:versions?|releases?)|planned)\b",
     re.I,
 )

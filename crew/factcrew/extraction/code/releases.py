@@ -71,7 +71,7 @@ def _is_about_project(clause: Clause, at: int) -> bool:
     today = clause.code.project.version.value.split(".") if clause.code.project.version else ["0"]
     series = "|".join(re.escape(".".join(today[:length])) for length in (1, 2, 3))
     project = rf"(?<![\w-])(?:{names})(?:['’]s| v?(?:{series}))?,?(?: which)?"
-    subject = rf"(?:{project}|^\W*(?:you(?:['’]ll| will)?|it|(?:the|this) (?:package|library|project))?)"
+    subject = rf"(?:{project}|^[^\w(]*(?:you(?:['’]ll| will)?|it|(?:the|this) (?:package|library|project))?)"
     verb = rf"(?:(?:{_NEEDS}|supports?|runs?|works?|on|with|also|only|currently|now|is|version|supported|the|of)[ :]*)*"
     return bool(re.search(rf"(?i){subject} ?{verb}(?:Python [\d.+]+,? (?:and )?)?$", before))
 

@@ -31,7 +31,12 @@ def read_row(
     is_told = cell is not row.cells[0] or "." in cell.text
     probes: list[Probe] = []
     for column in (one for one in row.cells if one is not cell):
-        headed = [one.symbol for one in find_mentions(code, column.header, context) if one.symbol]
+        mentions = find_mentions(code, column.header, context)
+        headed = [
+            one.symbol
+            for one in mentions
+            if one.symbol and ("`" in column.header or " " not in column.header)
+        ]
         if not _VALUE_COLUMN.search(column.header) and not headed:
             continue
         named = headed or [one for one in in_row if one and is_told]
