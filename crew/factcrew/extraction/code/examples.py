@@ -136,7 +136,10 @@ class Examples:
             self._names[name] = Value(FOREIGN if is_relative else self._code.resolve(target))
             if isinstance(node, ast.ImportFrom) and not is_relative and name != "*":
                 start, _ = self._file.extent(alias)
-                self._use(self._code.resolve(node.module or ""), alias.name, start, start)
+                # A package's own name comes before a submodule that shares it.
+                self._names[name] = Value(
+                    self._use(self._code.resolve(node.module or ""), alias.name, start, start)
+                )
 
     def _attribute(self, node: ast.Attribute) -> Value:
         owner, is_instance = self._visit(node.value)

@@ -106,12 +106,14 @@ def _requirements(clause: Clause) -> Iterator[Probe]:
             if name := re.match(r"[A-Za-z][\w.-]*", code["code"]):
                 start = code.start("code")
                 negated = clause.is_negated(verb.start())
+                between = clause.plain[verb.end() : code.start()]
+                is_listed = bool(re.fullmatch(r"(?:[§,:\s]|\b(?:and|only|just|the)\b)*", between))
                 yield Probe(
                     kind="requirement",
                     stated=name[0],
                     start=start,
                     end=start + name.end(),
                     negated=negated,
-                    refutes=_is_about_project(clause, verb.start()),
+                    refutes=is_listed and _is_about_project(clause, verb.start()),
                     decides=not negated,
                 )

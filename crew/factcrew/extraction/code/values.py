@@ -246,16 +246,16 @@ def _described(clause: Clause, value: Stated, values: list[Stated]) -> tuple[Own
                 for score, one in scored[1:]
                 if score == best[0] and one[1].effective != best[1][1].effective
             ]
-            is_spelled = _is_spelled_out(clause, best[1], value, said)
+            is_spelled = _is_spelled_out(clause, best[1], value, left + right)
             is_tied = has_cue or value.measure in _MEASURES or _name_meanings(best[1][1]) - _VAGUE <= said
             return (best[1], is_spelled) if not rivals and (is_spelled or is_tied) else None
     return None
 
 
-def _is_spelled_out(clause: Clause, owned: Owned, value: Stated, said: set[str]) -> bool:
-    """The whole name is there, and the clause speaks of a default or, like the name, of a limit."""
+def _is_spelled_out(clause: Clause, owned: Owned, value: Stated, words: str) -> bool:
+    """The whole name is in the words around the value, which speak of a default or, like the name, of a limit."""
     holder, setting = owned
-    name = _name_meanings(setting)
+    name, said = _name_meanings(setting), _meanings(words)
     if value.kind == "switch":
         is_said = bool(re.search(r"\b(?:is|are)(?: \w+)? §*$", clause.plain[: value.start]))
         name -= _meanings("use enable")
@@ -270,7 +270,7 @@ def _is_spelled_out(clause: Clause, owned: Owned, value: Stated, said: set[str])
         and not value.start <= one.start < value.end
         for one in clause.mentions
     )
-    is_default = bool(clause.find(_DEFAULT)) and (
+    is_default = bool(re.search(_DEFAULT, words, re.I) or clause.find(r"^by default")) and (
         setting.is_parameter or len(name) > 1 or "DEFAULT" in setting.name
     )
     is_limit = (
