@@ -244,3 +244,14 @@ def test_any_grid_keeps_its_figures_in_order_and_in_place(grid):
     assert starts == sorted(set(starts))
     for figure in re.finditer(r"(?<!q)\d{5}", source):
         assert figure.start() in starts or figure[0] in around
+
+
+def test_a_scale_note_may_stand_under_its_table():
+    table = "|Site|Visits|\n|-|-|\n|Mill|640|\n|Quay|95|\n\n"
+    below = read_text(f"{table}Note: figures are in thousands.\n\nThe mill is busy.").blocks[0]
+    between = read_text(f"{table}(in thousands)\n\n{table}").blocks
+    assert [row.cells[1].text for row in (below, between[0], between[-1])] == [
+        "640 thousand",
+        "640",
+        "95 thousand",
+    ]

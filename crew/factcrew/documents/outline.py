@@ -1,6 +1,6 @@
 """Collects a document's blocks under their headings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -9,6 +9,7 @@ from factcrew.documents.model import EXTRACTED_FORMATS, Block, BlockKind, Docume
 from factcrew.documents.positions import Origin, Stretch, lines_of
 from factcrew.documents.tables import GridCell, table_blocks
 from factcrew.documents.tables.cells import may_claim
+from factcrew.documents.tables.notes import is_note
 from factcrew.schema import Span
 
 STRUCK_OUT = "struck out"
@@ -26,6 +27,7 @@ class Outline:
         self.marks: set[str] = set()  # raised numbers that are known to mark notes
         self._levels: list[int] = []
         self._tables = 0
+        self._unnoted: list[tuple[int, int, Callable[..., list[Block]]]] = []  # how to write each with a note
         self._left_out: list[tuple[Span, str, int]] = []  # with the number of blocks before each
 
     def heading(self, level: int, content: Inline) -> None:
@@ -125,12 +127,29 @@ class Outline:
     ) -> None:
         """Add a table. `header_rows` is a guess that the layout may overrule, unless the author marked them."""
         table = Block("row", "", self.headings, table=self._tables, caption=caption)
-        blocks = list(table_blocks(rows, header_rows, is_marked, table, self.blocks, is_in_prose))
+
+        def written(note: str, before: Sequence[Block] = ()) -> list[Block]:
+            return list(
+                table_blocks(rows, header_rows, is_marked, replace(table, note=note), before, is_in_prose)
+            )
+
+        blocks = written("", self.blocks)
+        if is_in_prose and not any(block.note for block in blocks):
+            self._unnoted.append((len(self.blocks), len(self.blocks) + len(blocks), written))
         self.blocks += blocks
         self._tables = 1 + max(block.table or 0 for block in (table, *blocks))
 
+    def _take_notes_below(self) -> None:
+        """A note on the scale may stand under its table, unless it opens the next one."""
+        for start, end, written in self._unnoted:
+            below = self.blocks[end : end + 2]
+            if below and below[0].kind == "paragraph" and is_note(below[0].text) and not below[-1].cells:
+                for at, block in enumerate(written(below[0].text, self.blocks[:start])[: end - start], start):
+                    self.blocks[at] = replace(self.blocks[at], cells=block.cells, note=block.note)
+
     def document(self, name: str, format: str, text: str = "") -> Document:
         """The finished document. A format that is not text gets its blocks' text, a blank line apart."""
+        self._take_notes_below()
         if format in EXTRACTED_FORMATS:
             first, starts = 0, []
             for index, block in enumerate(self.blocks):

@@ -30,7 +30,7 @@ def table_blocks(
     before = just_before(before)
     if not caption and not note and _continues(before, grid, table):
         caption, note = before[-1].caption, before[-1].note
-    note = note_in(table.caption) or note or note_in("".join(table.headings[-1:]))
+    note = note_in(table.caption) or note or note_in("".join(table.headings[-1:])) or table.note
     given, table = table.caption, replace(table, caption=table.caption or caption, note=note)
     for part in parts_of(grid, header_rows, is_marked):
         titles = [line[0].text for line in part.titles]
