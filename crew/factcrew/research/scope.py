@@ -4,6 +4,7 @@ Only what is exact counts: a name, a version or a period that stands in a source
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 
@@ -12,7 +13,7 @@ from factcrew.language.words import SECTION_NUMBER, is_common, pieces
 
 _VERSION = re.compile(r"(?<![\w.])v?(\d+(?:\.\d+)+)(?![\w%]|\.\d)")
 _PERIOD = re.compile(
-    r"(?<![^\W_])(?:(?P<quarter>[QH][1-4])|(?:FY ?)?(?P<year>(?:19|20)\d\d))(?![^\W_]|-\d\d)", re.I
+    r"(?<![^\W_])(?:(?P<quarter>[QH][1-4])|(?:FY ?)?(?P<year>(?:19|20)\d\d)(?!-\d\d))(?![^\W_])", re.I
 )
 _CAPITALISED = re.compile(r"(?<=[a-z,] )[A-Z][^\W_]+")
 _LOWER_CASE = re.compile(r"\b[a-z][^\W_]+")
@@ -37,7 +38,8 @@ def file_marks(passages: Sequence[Passage]) -> set[str]:
     source, title = passages[0].source, passages[0].title
     stem = "" if "://" in source else PurePath(source).stem
     text = " ".join(excerpt.text for passage in passages for excerpt in passage.excerpts)
-    capitalised = {word.lower() for word in _CAPITALISED.findall(text)} - set(_LOWER_CASE.findall(text))
+    upper, lower = Counter(map(str.lower, _CAPITALISED.findall(text))), Counter(_LOWER_CASE.findall(text))
+    capitalised = {word for word, count in upper.items() if count > 3 * lower[word]}
     in_title, in_stem = (
         {word for word in pieces(name) if word.isalpha() and len(word) > 2} for name in (title, stem)
     )
