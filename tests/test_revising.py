@@ -89,3 +89,36 @@ def test_edits_keep_every_other_byte(before, old, new, encoding):
     span = Span(text=old, start=len(before), end=len(before + old))
     edited = apply_edits(f"{before}{old}{before}".encode(encoding), "a.txt", "text", [(span, new)])
     assert edited == f"{before}{new}{before}".encode(encoding)
+
+
+def test_a_fix_that_needs_a_person_is_offered_and_applied_only_on_request(command, write):
+    draft = write("d.md", "The fair opens on Monday 4 June 2030.\n\nThe 4 stalls have 4 × 12 = 46 tables.\n")
+    result = command("revise", draft, "--no-web", "-o", "out.md")
+    assert Path("out.md").read_text() == draft.read_text().replace("46", "48")
+    assert 'the date may be what is wrong) Offered: "The fair opens on Tuesday 4 June 2030."' in result.out
+    command("revise", draft, "--no-web", "-o", "out.md", "--unsafe-fixes")
+    assert "Tuesday" in Path("out.md").read_text()
+
+
+def test_a_fix_from_a_quote_about_someone_else_is_not_applied(model, write):
+    text = "Harlow Mills has 914 staff."
+    quote = "Kelling Dyes has 41 staff."
+    citations = [{"passage": 1, "quote": quote, "stance": "contradicts"}]
+    answer = {"claim": 1, "verdict": "contradicted", "confidence": 1, "citations": citations}
+    model.mind.verdict = lambda prompt: {
+        "verdicts": [answer | {"suggested_text": "Harlow Mills has 41 staff."}]
+    }
+    revision = factcrew.revise_text(text, sources=write("s.md", quote))
+    assert (revision.text, revision.left[0].reason) == (text, "its quote does not name Harlow Mills")
+
+
+def test_another_company_s_call_changes_nothing(write):
+    write("s/harlow-q3-2030-call.txt", "Thanks for joining Harlow today. Sales grew 49% to $1.4 billion.")
+    write(
+        "s/milling-q3-2030-call.txt",
+        "See milling.com. Here at Milling, and for Milling staff, a Milling year is a good Milling year. "
+        "Earnings per share were $2.07, up 12%.",
+    )
+    text = "## Harlow\n\nqtrly sales grew 49% to $1.4 billion.\n\nearnings per share $2.70, up 93%.\n"
+    revision = factcrew.revise_text(text, sources="s", unsafe_fixes=True)
+    assert (revision.text, revision.left) == (text, [])

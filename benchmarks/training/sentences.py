@@ -1,4 +1,4 @@
-"""Fits the three linear models of factcrew.language.sentences."""
+"""Fits the linear models of factcrew.language.sentences."""
 
 import json
 import re
@@ -58,7 +58,32 @@ def fit_sentences(claimify: Path, embedder: Embedder) -> None:
         "leaning": _fit("leaning", leaning, 10, LEANING_RECALL),
         "joint": _fit("joint", joints, 20, shift=-JOINT_LEAN),
     }
-    np.savez_compressed(sentences.WEIGHTS, **fitted)
+    np.savez_compressed(sentences.WEIGHTS, **fitted, **fit_framing(embedder))
+
+
+def fit_framing(embedder: Embedder) -> dict[str, NDArray[np.float16]]:
+    """Whether a sentence denies the one before, doubts its own words or divides a whole; whether a heading asserts."""
+    lines = (HERE / "framing_sentences.txt").read_text(encoding="utf-8").splitlines()
+    marked = {mark: rest.split(" | ") for mark, _, rest in (line.partition(" ") for line in lines)}
+    own = [one for document in written.documents() for one in document.sentences]
+    marked["prose"] = [one.worded()[0] for one in own[::3]]
+    marked["heading"] = sorted({one.heading for one in own if one.heading and len(one.heading.split()) < 4})
+    signs = {text: sentences.sentence_signs(text, embedder) for texts in marked.values() for text in texts}
+    rivals = {
+        "denies": ("plain", "doubts", "prose"),
+        "doubts": ("plain", "denies", "headline", "prose"),
+        "headline": ("title", "heading"),
+        "labels": ("tags",),
+        "divides": ("overlaps",),
+    }
+    return {
+        name: _fit(
+            name,
+            [(signs[text], mark == name, text) for mark in (name, *others) for text in marked[mark]],
+            100,
+        )
+        for name, others in rivals.items()
+    }
 
 
 def _fit(

@@ -4,9 +4,9 @@ import re
 from textwrap import shorten
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
-from factcrew.schema import Brief, Claim, Evidence, Span, Stance
+from factcrew.schema import Brief, Claim, Evidence, Ruling, Span, Stance, Verdict
 
 TRUSTED = 100
 CODE = 110  # code outranks any prose about it
@@ -66,6 +66,47 @@ class CodeFact(BaseModel):
         return any(re.search(rf"(?<!\w){spelled}(?!\w)", text) for _, _, text in self.quotes)
 
 
+class Proof(BaseModel):
+    """What code has shown about a claim. Its fix puts `new` for the words `old`."""
+
+    verdict: Verdict
+    reasoning: str
+    evidence: list[Evidence] = []
+    old: str = ""
+    new: str = ""
+    caveat: str | None = None  # why that fix is for a person to decide
+    start: int = 0  # with `end`, the stretch of the sentence that it is about
+    end: int = 0
+
+
+class Reference(BaseModel):
+    """Something that a draft cites: an entry of its reference list, a note, or a link."""
+
+    model_config = ConfigDict(frozen=True)
+
+    mark: str = ""  # "[2]"
+    text: str = ""
+    targets: tuple[str, ...] = ()  # addresses and file names
+
+
+class Rival(BaseModel):
+    """An earlier sentence of the draft that has the figure `other` where a claim has `own`."""
+
+    own: str
+    other: str
+    there: "Passage"
+    here: "Passage"  # the claim's own sentence
+
+
+class FullRuling(Ruling):
+    """A ruling with what the exact checks need to know of it."""
+
+    stretch: tuple[int, int] | None = (
+        None  # of the sentence as it is spelled, if the fix replaces more than the claim
+    )
+    worked: list[str] = []  # the results of the calculations that the reasoning shows
+
+
 class DraftClaim(Claim):
     """A claim with the context that research and judging need but a report does not show."""
 
@@ -77,6 +118,14 @@ class DraftClaim(Claim):
     headings: list[str] = []  # the draft's title and the headings above it, outermost first
     paragraph: str = ""  # its sentence with those around it
     sentence_span: Span | None = None
+    sentence_index: int = 0  # in its chapter
+    stretch: tuple[int, int] | None = None  # of `sentence`
+    denial: Claim | None = None  # the words that mark it false, which are what a report shows
+    marked: Span | None = None  # those words with the statement, which a report shows if the mark is wrong
+    proofs: list[Proof] = []  # what the draft itself shows about it
+    rival: Rival | None = None
+    has_scale_note: bool = False  # the draft says somewhere that amounts are "in millions"
+    cites: list[Reference] = []
     links: list[str] = []  # addresses that the draft cites for it
     given: list[str] | None = None  # texts that are this claim's only sources
     failure: str | None = None  # why it cannot be checked
@@ -87,8 +136,14 @@ class DraftClaim(Claim):
     def wording(self) -> str:
         return self.statement or self.claim
 
+    @property
+    def own_text(self) -> str:
+        """The author's words for it, without markup."""
+        return self.sentence[slice(*self.stretch)] if self.stretch else self.claim
+
     def public(self) -> Claim:
-        return Claim(**{name: getattr(self, name) for name in Claim.model_fields})
+        shown = self.denial.model_dump(include={"claim", "span", "sentence"}) if self.denial else {}
+        return Claim(**{name: getattr(self, name) for name in Claim.model_fields} | shown)
 
 
 class ClaimList(BaseModel):
@@ -171,6 +226,9 @@ class Dossier(BaseModel):
     passages: list[Passage] = []
     facts: list[CodeFact] = []  # one for each of the claim's probes, where they settle it
     history: list[Passage] = []  # prose on what those facts are about
+    exact: list[Passage] = []  # those with the words of its quotations, which no judge is shown
+    cited: dict[str, list[Passage]] = {}  # the best of each source that it cites, if all were read
+    marks: dict[str, str] = {}  # how the draft cites each of its sources
     failure: str | None = None  # why the search could not be finished
 
 

@@ -97,6 +97,9 @@ class Ruling(BaseModel):
     confidence: float = Field(default=0.0, ge=0, le=1)
     action: Action | None = None
     suggested_text: str | None = None
+    fix_caveat: str | None = Field(
+        default=None, description="Why a person should decide on the fix. Without one, `revise` may apply it."
+    )
     reasoning: str
     evidence: list[Evidence] = []
 
@@ -113,6 +116,26 @@ class Finding(Ruling, Claim):
         return self.verdict in FLAGGED
 
 
+class Skipped(BaseModel):
+    """Text of the draft that no verdict covers."""
+
+    span: Span
+    reason: str
+
+
+class Coverage(BaseModel):
+    """How much of a draft is in sentences, rows and headings whose claims have verdicts."""
+
+    words: int
+    checked_words: int
+    skipped: list[Skipped] = []
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def share(self) -> float:
+        return round(self.checked_words / self.words, 4) if self.words else 0.0
+
+
 class DocumentReport(BaseModel):
     """The findings of one draft, in the order of its text."""
 
@@ -121,6 +144,7 @@ class DocumentReport(BaseModel):
     chapters: list[Chapter] = []
     warnings: list[str] = []
     findings: list[Finding] = []
+    coverage: Coverage | None = Field(default=None, description="None for a list of claims, and for Python.")
     error: str | None = Field(default=None, description="Why the draft, or a part of it, could not be read.")
 
     @computed_field  # type: ignore[prop-decorator]

@@ -6,6 +6,7 @@ Retrieval's sizes, which both engines share, are at the head of research/retriev
 # Cutting a sentence, in words.
 SHORTEST_PHRASE = 3
 LONGEST_PHRASE = 30  # a longer one is cut at its likeliest joint, however unlikely that is
+LONGEST_DENIAL = 10  # a longer sentence says more than that the one before is untrue
 CELL_WORDS = 6  # a table's cell of so many words may be an opinion
 NEIGHBOURS = 15  # rows or sentences that are searched for a row's rivals, a lead-in or a pronoun's subject
 
@@ -39,6 +40,24 @@ LEAST_DOUBT = 0.01  # that any chance leaves
 BORNE_OUT = 0.6  # the chance of "supported" that a phrase needs with a fix in place
 LONGEST_MEND = 12  # tokens of a quote that may take the place of the wrong words
 QUOTED_SHARE = 0.25  # of a phrase's tokens must be most like a second line for that to be quoted too
+
+# The exact checks, for both engines.
+PROVEN = 0.95  # the confidence of what they find; code can still mistake what it is looking at
+SHORTEST_QUOTATION = 3  # words; fewer in quotation marks are a term
+ATTRIBUTION_WORDS = 6  # so few words around a quotation, besides a name, are one claim with it
+ALTERED = (
+    0.5,
+    0.75,
+)  # of its words that an altered quotation shares with one that the judge quoted, and with any other
+SHORTEST_TERM = 5  # letters; shorter words are a letter apart by chance, but for a name beside the same name
+TWO_LETTERS_OFF = 8  # letters from which a misspelling may be two letters off
+SAME_WORDS = 0.8  # of a claim's terms that a myth has, if the claim repeats it
+SAME_SUBJECT = 0.6  # of a claim's terms that a quote has, if code is to say that it is on the same subject
+ANCHORS = (
+    2  # terms that the local judge's quote shares with a sentence, if it is near evidence or gives a safe fix
+)
+SILENT = 0.5  # of a claim's terms, the most that a passage of a cited source has if that does not say it
+REPEATS_COMPARED = 200  # the nearest figures of one kind that a figure is compared with, in a long draft
 
 # Between sources.
 RIVAL_BEHIND = 0.3  # a source whose chance is so far below another's does not dispute it, unless it is newer

@@ -12,7 +12,7 @@ from factcrew.agents.drafts import expand
 from factcrew.agents.engine import Engine
 from factcrew.agents.inputs import file_input, reading_clock, text_input
 from factcrew.agents.jobs import Input, Job, with_own_code
-from factcrew.agents.revision import MIN_CONFIDENCE, ROUNDS, revise_bytes, revise_file
+from factcrew.agents.revision import ROUNDS, FixPolicy, revise_bytes, revise_file
 from factcrew.agents.run import Run
 from factcrew.environment import load_dotenv
 from factcrew.errors import InputError
@@ -146,7 +146,8 @@ def revise(
     *,
     output: PathLike | None = None,
     rounds: int = ROUNDS,
-    min_confidence: float = MIN_CONFIDENCE,
+    min_confidence: float | None = None,
+    unsafe_fixes: bool = False,
     **keywords: Unpack[Keywords],
 ) -> Revision:
     """Writes a corrected copy to `output`, by default NAME.revised.EXT. The draft itself is never changed."""
@@ -155,12 +156,17 @@ def revise(
         Path(output) if output else None,
         lambda given: check_inputs([given], keywords),
         rounds=rounds,
-        min_confidence=min_confidence,
+        policy=FixPolicy(min_confidence, unsafe_fixes),
     )
 
 
 def revise_text(
-    text: str, *, rounds: int = ROUNDS, min_confidence: float = MIN_CONFIDENCE, **keywords: Unpack[Keywords]
+    text: str,
+    *,
+    rounds: int = ROUNDS,
+    min_confidence: float | None = None,
+    unsafe_fixes: bool = False,
+    **keywords: Unpack[Keywords],
 ) -> Revision:
     """Corrects Markdown or plain text. The result's `text` is the corrected copy."""
     _, revision = revise_bytes(
@@ -168,7 +174,7 @@ def revise_text(
         text_input(text),
         lambda given: check_inputs([given], keywords),
         rounds=rounds,
-        min_confidence=min_confidence,
+        policy=FixPolicy(min_confidence, unsafe_fixes),
     )
     return revision
 

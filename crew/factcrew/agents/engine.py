@@ -12,10 +12,10 @@ from factcrew.cache import Cache
 from factcrew.chat import Voice
 from factcrew.codebase import Codebase
 from factcrew.environment import load_dotenv
-from factcrew.errors import ConfigError
 from factcrew.extraction import Extractor
 from factcrew.extraction.chat import ChatExtractor
 from factcrew.extraction.code.extractor import CodeExtractor
+from factcrew.extraction.exact import ExactExtractor
 from factcrew.extraction.local import LocalExtractor
 from factcrew.handoff import Dossier
 from factcrew.inference import Embedder, Entailment, Reranker
@@ -85,8 +85,7 @@ class Engine:
         has_sources = bool(options.sources or options.uploads or self._added)
         wants_web = has_search_key() or not has_sources if options.web is None else options.web
         self._uses_web = needed["research"] and wants_web
-        if needed["research"] and not wants_web and not has_sources:
-            raise ConfigError("nothing to check against; name trusted files with --sources, or allow --web")
+        self.has_evidence = wants_web or has_sources or not needed["research"]
         settings = config.settings
         parallel = settings.chat.parallel if self._endpoints or self._uses_web else CORES + 1
         limits = dict(settings.limits) | {name: value for name, value in options.limits if value is not None}
@@ -95,11 +94,15 @@ class Engine:
         self.cache = options.store or Cache(keep=options.cache, warn=early_warnings.append)
         self._web = Web(settings.web, self.runtime, self.cache, tries=settings.tries)
         self.runtime.emit(Event(step="setup", status="started", message=self._disclosure()))
+        if not self.has_evidence:
+            early_warnings.append(
+                "there are no sources and the web is off, so the text is checked only against itself"
+            )
         for warning in early_warnings:
             self.runtime.warn(warning)
         self._services: dict[Endpoint, Service] = {}
         models, notify = settings.local_models, self.runtime.notify
-        self._embedder = Embedder(os.environ.get(Embedder.variable) or EMBEDDING_MODEL, notify)
+        self.embedder = Embedder(os.environ.get(Embedder.variable) or EMBEDDING_MODEL, notify)
         self._reranker = Reranker(os.environ.get(Reranker.variable) or models.reranker, notify)
         self._entailment = Entailment(os.environ.get(Entailment.variable) or models.entailment, notify)
 
@@ -129,7 +132,7 @@ class Engine:
                 self.runtime.notify(
                     f"{self._entailment.name} judges by its own labels; the default entailment model is more accurate"
                 )
-        self._embedder.load()
+        self.embedder.load()
 
     def connect(self) -> None:
         _ = self.extractor, self._judges and (self.bench, self.researcher)
@@ -140,10 +143,10 @@ class Engine:
 
     @cached_property
     def extractor(self) -> Extractor:
-        return CodeExtractor(self._prose_extractor(), self.code)
+        return CodeExtractor(ExactExtractor(self._prose_extractor(), self.embedder), self.code)
 
     def _prose_extractor(self) -> Extractor:
-        local = LocalExtractor(self._embedder)
+        local = LocalExtractor(self.embedder)
         return (
             ChatExtractor(self._voice("extract")[0], local, self.runtime)
             if "extract" in self._endpoints
@@ -154,11 +157,13 @@ class Engine:
     def researcher(self) -> Researcher:
         return CodeResearcher(self._prose_researcher(), self.code, self.library, rule_on_code)
 
+    @cached_property
+    def online(self) -> Online | None:
+        pages = self.config.settings.web.pages_per_claim
+        return Online(self._web, self._retriever, self.runtime, pages) if self._uses_web else None
+
     def _prose_researcher(self) -> Researcher:
-        web = self.config.settings.web
-        online = (
-            Online(self._web, self._retriever, self.runtime, web.pages_per_claim) if self._uses_web else None
-        )
+        web, online = self.config.settings.web, self.online
         config = self.config
         sources = [
             *self.options.evidence_sources,
@@ -203,11 +208,16 @@ class Engine:
 
     @cached_property
     def _local_bench(self) -> Bench:
-        return self._bench(LocalJudge(self._entailment, self._embedder, self.runtime))
+        return self._bench(LocalJudge(self._entailment, self.embedder, self.runtime))
 
     def _bench(self, judge: Judge) -> Bench:
         return Bench(
-            judge, self.cache, self.runtime, self.options.as_of or date.today(), self.options.on_evidence
+            judge,
+            self.embedder,
+            self.cache,
+            self.runtime,
+            self.options.as_of or date.today(),
+            self.options.on_evidence,
         )
 
     @property
@@ -232,7 +242,7 @@ class Engine:
     @cached_property
     def _retriever(self) -> Retriever:
         reranker = self._reranker if "judge" in self._endpoints else None
-        return Retriever(self._embedder, reranker, self.cache, self.runtime.proceed)
+        return Retriever(self.embedder, reranker, self.cache, self.runtime.proceed)
 
     def _suffices(self, dossier: Dossier) -> bool:
         """A researcher without a chat model grades with the local judge, whose ruling is not paid for twice."""

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
@@ -13,11 +14,14 @@ from factcrew.agents.engine import Engine
 from factcrew.documents import Document
 from factcrew.errors import InputError
 from factcrew.extraction.code.extractor import with_probes
+from factcrew.extraction.consistency import proofs_of_claim
+from factcrew.extraction.coverage import coverage
 from factcrew.extraction.describing import describe
 from factcrew.extraction.draft import SECTION_SENTENCES, Draft
 from factcrew.handoff import ClaimList, Dossier, DraftClaim, Research
 from factcrew.language.english import foreign_language
 from factcrew.research.copies import Fingerprint
+from factcrew.research.exact import ExactResearch
 from factcrew.runtime import cause
 from factcrew.schema import Brief, Chapter, DocumentReport, Event, Finding, Report, Status, Step
 from factcrew.settings import Options
@@ -79,10 +83,12 @@ class Job:
         )
         for warning in document.warnings if document else ():
             self._warn(warning)
-        if skipped := sum(chapter.skipped for chapter in self._chapters):
+        if skipped := sum(len(chapter.switched_off) for chapter in self._chapters):
             self._warn(
                 f"{self.name}: {skipped} of its sentences are marked `factcrew off` and are not checked"
             )
+        for label in self._chapters[0].references.missing if self._chapters else ():
+            self._warn(f"{self.name}: it cites [{label}], which its references do not list")
         self._refusal = self._check_language()
 
     def _check_language(self) -> str | None:
@@ -156,6 +162,8 @@ class Job:
                 raise InputError(self._refusal)
             given = self._claims[section.start : section.stop]
             claims = [describe(with_probes(self.engine.code, claim), brief) for claim in given]
+            for claim in claims:
+                claim.proofs = proofs_of_claim(claim.claim, self.name, self.engine.embedder)
             for chapter, part in self._parts(section):
                 brief = self._brief(chapter)
                 claims += self.engine.extractor.claims(chapter, brief, part)
@@ -169,7 +177,7 @@ class Job:
         findings = [
             self.engine.bench.finding(Dossier(claim=claim, failure=reason)) for claim in self._unread(section)
         ]
-        return Report(documents=[self.report(findings)])
+        return Report(documents=[self.report(findings, section)])
 
     def _unread(self, section: range) -> list[DraftClaim]:
         return self._claims[section.start : section.stop] + [
@@ -184,6 +192,7 @@ class Job:
             for copy in self.engine.library.copies_of(self._fingerprint):
                 self._warn(f"{copy} is the draft itself or a copy of it, so it is not used as evidence")
             dossiers = self.engine.researcher.research(extracted.claims, extracted.brief, self._fingerprint)
+            self._exact.complete(dossiers)
             for dossier in dossiers:
                 if dossier.claim.given is None:
                     dossier.failure = dossier.failure or self.engine.library.shortfall(self._fingerprint)
@@ -191,6 +200,13 @@ class Job:
             dossiers = [Dossier(claim=claim, failure=cause(error)) for claim in extracted.claims]
         self._emit("research", "finished", len(dossiers))
         return Research(path=self.name, brief=extracted.brief, dossiers=dossiers)
+
+    @cached_property
+    def _exact(self) -> ExactResearch:
+        engine, references = self.engine, self._chapters[0].references.all if self._chapters else []
+        return ExactResearch(
+            engine.library, engine.online, engine.runtime, self._fingerprint, references, self._warn
+        )
 
     def judge(self, research: Research, section: range) -> Report:
         self._emit("judge", "started")
@@ -202,7 +218,7 @@ class Job:
         with self._lock:
             self._share += len(section) / len(self.whole) if self.whole else 1
         self._emit("judge", "finished")
-        return Report(documents=[self.report(findings)], usage=self.engine.runtime.usage())
+        return Report(documents=[self.report(findings, section)], usage=self.engine.runtime.usage())
 
     def warnings(self, *, has_claims: bool) -> list[str]:
         return [
@@ -222,7 +238,7 @@ class Job:
         topic = self._chapters[0].document.title or self._chapters[0].title
         return Brief(topic=topic, entities=[name for name, _ in names.most_common(8)]), briefs
 
-    def report(self, findings: list[Finding]) -> DocumentReport:
+    def report(self, findings: list[Finding], section: range) -> DocumentReport:
         brief, chapters = self.outline()
         warnings = self.warnings(has_claims=bool(findings))
         return DocumentReport(
@@ -231,6 +247,9 @@ class Job:
             chapters=chapters,
             warnings=warnings,
             findings=findings,
+            coverage=coverage(list(self._parts(section)), findings)
+            if self._chapters and not self._is_python
+            else None,
             error=self._error,
         )
 

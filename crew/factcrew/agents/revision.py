@@ -5,10 +5,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 from factcrew.agents.jobs import Input
 from factcrew.documents import read_bytes
-from factcrew.documents.editing import EDITABLE_FORMATS, apply_edits
+from factcrew.documents.editing import EDITABLE_FORMATS, apply_edits, changes_only_visible_words
 from factcrew.errors import InputError, printable
 from factcrew.research.copies import Fingerprint
 from factcrew.saving import save
@@ -18,8 +19,15 @@ ROUNDS = 3
 MIN_CONFIDENCE = 0.8
 
 
+class FixPolicy(NamedTuple):
+    """With `unsafe`, the fixes that are offered for a person to decide are applied too."""
+
+    min_confidence: float | None = None
+    unsafe: bool = False
+
+
 def revise_bytes(
-    data: bytes, given: Input, check: Callable[[Input], Report], *, rounds: int, min_confidence: float
+    data: bytes, given: Input, check: Callable[[Input], Report], *, rounds: int, policy: FixPolicy
 ) -> tuple[bytes, Revision]:
     """The verdict cache answers for every claim that a round leaves as it was."""
     original = document = given.document
@@ -36,7 +44,7 @@ def revise_bytes(
         fixes = [
             one
             for one in reports[-1].findings
-            if one.flagged and not _obstacle(one, reports[-1], min_confidence)
+            if one.flagged and not _obstacle(one, reports[-1], policy, original.format)
         ]
         edits = {
             _edit(fix): (fix.span, fix.suggested_text) for fix in fixes if fix.span and fix.suggested_text
@@ -50,7 +58,10 @@ def revise_bytes(
         reports.append(check(replace(given, document=document)))
     report = reports[-1].model_copy(update={"usage": Usage.total([one.usage for one in reports])})
     left = [
-        LeftFix(finding=finding, reason=_obstacle(finding, report, min_confidence) or "the rounds ran out")
+        LeftFix(
+            finding=finding,
+            reason=_obstacle(finding, report, policy, original.format) or "the rounds ran out",
+        )
         for finding in report.findings
         if finding.flagged
     ]
@@ -60,12 +71,20 @@ def revise_bytes(
     )
 
 
-def _obstacle(finding: Finding, report: Report, min_confidence: float) -> str | None:
+def _obstacle(finding: Finding, report: Report, policy: FixPolicy, format: str) -> str | None:
     span = finding.span
     if finding.verdict == "disputed":
-        return "the sources differ"
+        is_own = all(one.source == report.documents[0].path for one in finding.evidence)
+        return "the draft gives two values" if is_own else "the sources differ"
     if not span or not finding.suggested_text:
         return "no source gives the right wording"
+    if finding.fix_caveat and not policy.unsafe:
+        return finding.fix_caveat
+    if not policy.unsafe and not changes_only_visible_words(format, span.text, finding.suggested_text):
+        return "it changes markup or a link's address"
+    min_confidence = (
+        MIN_CONFIDENCE * (not policy.unsafe) if policy.min_confidence is None else policy.min_confidence
+    )
     if finding.confidence < min_confidence:
         return f"its confidence, {finding.confidence:.0%}, is below {min_confidence:.0%}"
     overlapping = (
@@ -98,7 +117,7 @@ def _diff(old: str, new: str, name: str) -> str:
 
 
 def revise_file(
-    given: Input, output: Path | None, check: Callable[[Input], Report], *, rounds: int, min_confidence: float
+    given: Input, output: Path | None, check: Callable[[Input], Report], *, rounds: int, policy: FixPolicy
 ) -> Revision:
     path = given.path or Path(given.name)
     output = output or default_output(path)
@@ -106,9 +125,7 @@ def revise_file(
         raise InputError(
             f"{output}: this is the draft, which is never changed; name another file for the copy"
         )
-    data, revision = revise_bytes(
-        path.read_bytes(), given, check, rounds=rounds, min_confidence=min_confidence
-    )
+    data, revision = revise_bytes(path.read_bytes(), given, check, rounds=rounds, policy=policy)
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
         save(output, data)

@@ -25,7 +25,7 @@ class Run:
 
     def check(self, inputs: Sequence[Input]) -> Report:
         documents = [
-            job.report([finding for part in parts for finding in part])
+            job.report([finding for part in parts for finding in part], job.whole)
             for job, parts in self._outputs(inputs, extract_only=False)
         ]
         return Report(documents=documents, usage=self._engine.runtime.usage())

@@ -38,11 +38,7 @@ def redo(expression: str, result: str, values: Values) -> str:
     expression, result = (" ".join(text.split())[:_LONGEST] for text in (expression, result))
     before_unit = _UNIT.sub("", expression)
     arithmetic, unit = before_unit.strip().translate(_SIGNS), expression[len(before_unit) :].strip()
-    try:
-        source = NUMBER.sub(lambda number: repr(numbers_in(number[0])[0]), arithmetic)
-        value = _value(ast.parse(source.strip(), mode="eval").body)
-    except (SyntaxError, ValueError, ArithmeticError, RecursionError, MemoryError):
-        value = math.nan
+    value = value_of(NUMBER.sub(lambda number: repr(numbers_in(number[0])[0]), arithmetic))
     if not math.isfinite(value) or re.search(r"(?<![a-z])\d|[-+*] ", unit):
         raise WrongCalculation(f'"{expression}" cannot be worked out; {_FORM}')
     _require_quoted(numbers_in(arithmetic), values, expression)
@@ -58,6 +54,14 @@ def redo(expression: str, result: str, values: Values) -> str:
                 return f"{expression} = {result}"
     worked = f"{value:,.4f}".rstrip("0").rstrip(".")
     raise WrongCalculation(f"{expression} is {f'{worked} {unit}'.strip()}, not {result}")
+
+
+def value_of(arithmetic: str) -> float:
+    """Of numbers with decimal points, brackets and + - * /. Anything else is not a number."""
+    try:
+        return _value(ast.parse(arithmetic.strip(), mode="eval").body)
+    except (SyntaxError, ValueError, ArithmeticError, RecursionError, MemoryError):
+        return math.nan
 
 
 def _value(node: ast.expr) -> float:

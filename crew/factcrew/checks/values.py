@@ -12,7 +12,7 @@ from factcrew.language.units import CURRENCIES
 
 NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<!\w)\.\d+")
 _SCALES = {"ones": 1.0, "thousands": 1e3, "millions": 1e6, "billions": 1e9}
-_SCALE_NOTE = re.compile(rf"\bin ({'|'.join(_SCALES)})\b", re.I | re.A)
+SCALE_NOTE = re.compile(rf"\bin ({'|'.join(_SCALES)})\b", re.I | re.A)
 _NOT_AMOUNTS = (*NAMING, "share", "period")
 _NOT_THE_DATE = re.compile(r"\b(?:before|after|by|the) $", re.I)  # a bound, or a name: "the 2015 edition"
 
@@ -37,7 +37,7 @@ class Values:
             excerpt = passage.excerpts[index]
             values.has_table |= bool(excerpt.cells)
             values.read(frame := frame_of(passage))
-            scales.update(word.lower() for word in _SCALE_NOTE.findall(f"{frame} {excerpt.text}"))
+            scales.update(word.lower() for word in SCALE_NOTE.findall(f"{frame} {excerpt.text}"))
             values.numbers.update(numbers_in(excerpt.text))
             for text in [value for _, value in excerpt.cells] or [excerpt.text]:
                 values.read(text)

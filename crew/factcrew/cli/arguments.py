@@ -85,6 +85,9 @@ def _parser() -> argparse.ArgumentParser:
         commands[name].add_argument(
             "--update-baseline", action="store_true", help="accept this run's findings into that file"
         )
+    commands["check"].add_argument(
+        "--show-skipped", action="store_true", help="list the text that was not checked, and why"
+    )
     _add_revise_options(commands["revise"])
     add = commands["eval"].add_argument
     add(
@@ -146,9 +149,13 @@ def _add_revise_options(command: argparse.ArgumentParser) -> None:
     add(
         "--min-confidence",
         type=_share,
-        default=0.8,
         metavar="P",
-        help="leave less sure fixes for a person (default: 0.8)",
+        help="leave less sure fixes for a person (default: 0.8, or 0 with --unsafe-fixes)",
+    )
+    add(
+        "--unsafe-fixes",
+        action="store_true",
+        help="also apply the fixes that are offered for a person to decide",
     )
     add("--strict", action=argparse.BooleanOptionalAction, help="also exit 1 for an unverifiable claim")
     _add_crew_options(command)

@@ -11,7 +11,7 @@ from factcrew.agents.config import copy_config
 from factcrew.agents.drafts import expand
 from factcrew.agents.inputs import file_input, piped_input, reading_clock
 from factcrew.agents.jobs import Input
-from factcrew.agents.revision import default_output, revise_file
+from factcrew.agents.revision import FixPolicy, default_output, revise_file
 from factcrew.agents.run import Run
 from factcrew.baseline import Baseline
 from factcrew.cli import desk
@@ -25,7 +25,7 @@ from factcrew.documents.limits import MAX_FILE_BYTES
 from factcrew.environment import load_dotenv, packaged
 from factcrew.errors import InputError, encodable, printable
 from factcrew.extraction.claim_lists import read_claims
-from factcrew.reports.common import one_line, summary
+from factcrew.reports.common import covered, one_line, summary
 from factcrew.reports.text import write_revision
 from factcrew.schema import FLAGGED, ClaimsReport, DocumentClaims, DocumentReport, Report
 from factcrew.settings import Limits, Options
@@ -57,7 +57,11 @@ def revise(arguments: Namespace) -> int:
 
     with ProgressDisplay(quiet=arguments.quiet, warnings=True) as progress:
         revision = revise_file(
-            given, output, check_once, rounds=arguments.rounds, min_confidence=arguments.min_confidence
+            given,
+            output,
+            check_once,
+            rounds=arguments.rounds,
+            policy=FixPolicy(arguments.min_confidence, arguments.unsafe_fixes),
         )
     deliver(write_revision(revision, str(output)), None)
     say(f"Wrote {output}")
@@ -202,6 +206,9 @@ def _checked(arguments: Namespace, drafts: list[Input | tuple[str, InputError]])
             [draft for draft in drafts if isinstance(draft, Input)]
         )
     report.documents = _with_unread(report.documents, drafts, DocumentReport)
+    for document in report.documents:
+        if document.coverage and arguments.format != "json" and not vars(arguments).get("show_skipped"):
+            document.coverage.skipped = []
     return report
 
 
@@ -219,7 +226,8 @@ def _report_on(drafts: list[Input | tuple[str, InputError]], arguments: Namespac
     documents = {draft.name: draft.document for draft in read if draft.document}
     deliver(render(report, arguments.format, arguments.output, documents), arguments.output)
     if arguments.output or arguments.format in ("concise", "github"):
-        say(summary(report))
+        for line in filter(None, (covered(report.documents), summary(report))):
+            say(line)
     return _status(report, arguments.strict)
 
 

@@ -14,7 +14,7 @@ from factcrew.desk.shapes import NO_SOURCES, Crew, Progress
 from factcrew.desk.store.attempts import Attempt
 from factcrew.desk.store.results import SharedCache
 from factcrew.documents import read_bytes
-from factcrew.errors import ConfigError, InputError
+from factcrew.errors import InputError
 from factcrew.extraction.draft import Draft
 from factcrew.research.sources import is_url
 from factcrew.schema import Event, Finding
@@ -30,7 +30,7 @@ def prepare(options: Options) -> Crew:
 
     some_source = (("source.txt", b"A source."),)
     crew = Crew(
-        with_sources=_disclosure(replace(options, uploads=some_source)),
+        with_sources=_disclosure(replace(options, uploads=some_source)) or "",
         without_sources=_without_sources(options),
         collection=[_public(source) for source in options.sources],
     )
@@ -47,18 +47,18 @@ def prepare(options: Options) -> Crew:
     return crew
 
 
-def _disclosure(options: Options) -> str:
+def _disclosure(options: Options) -> str | None:
+    """None if there is no source, no web and no source named in the YAML."""
     events: list[Event] = []
-    Engine(replace(options, cache=False), events.append).close()
-    return next(event.message for event in events if event.status == "started")
+    engine = Engine(replace(options, cache=False), events.append)
+    engine.close()
+    return (
+        next(event.message for event in events if event.status == "started") if engine.has_evidence else None
+    )
 
 
 def _without_sources(options: Options) -> str | None:
-    """None if neither the web nor a source named in the YAML would be left."""
-    try:
-        return _disclosure(replace(options, sources=()))
-    except ConfigError:
-        return None
+    return _disclosure(replace(options, sources=()))
 
 
 def _public(source: str) -> str:

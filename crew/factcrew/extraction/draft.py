@@ -1,5 +1,6 @@
 """A draft as numbered sentences, cut into sections that the crew takes one at a time."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +9,7 @@ from string import ascii_lowercase
 from factcrew.documents import Block, Document, split_sentences
 from factcrew.extraction.chapters import chapters
 from factcrew.extraction.markers import Switches
+from factcrew.extraction.references import References
 from factcrew.handoff import DraftClaim
 
 SECTION_SENTENCES = 14
@@ -16,7 +18,7 @@ _AROUND = 7
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """A sentence or a table row, at `start:end` of its block's text."""
+    """A sentence, a table row or a heading, at `start:end` of its block's text."""
 
     index: int
     block: Block
@@ -30,7 +32,7 @@ class Sentence:
 
     def claim_id(self, number: int) -> str:
         """c7, c7b, c7c: known without counting the claims of other sections."""
-        return f"c{self.first + self.index + 1}" + (
+        return f"{'h' if self.block.kind == 'heading' else 'c'}{self.first + self.index + 1}" + (
             "" if not number else ascii_lowercase[number] if number < 26 else f"-{number}"
         )
 
@@ -53,9 +55,17 @@ class Draft:
         self.blocks = document.blocks if blocks is None else blocks
         self.skip = skip
         places = list(_places(self.blocks))
-        kept = [place for place in places if not (skip and skip.is_off(document.span(*place).start))]
-        self.skipped = len(places) - len(kept)
+        self.switched_off = [place for place in places if self._is_off(*place)]
+        kept = (place for place in places if not self._is_off(*place))
         self.sentences = [Sentence(index, *place, first) for index, place in enumerate(kept)]
+        self.book = [self]  # all the chapters of its document
+        self.set_aside: dict[int, str] = {}  # why a sentence has no claim; "" if it only marks the one before
+        self._headings: list[
+            tuple[int, Sentence]
+        ] = []  # each after the index of the sentence that follows it
+
+    def _is_off(self, block: Block, start: int, end: int) -> bool:
+        return bool(self.skip and self.skip.is_off(self.document.span(block, start, end).start))
 
     @classmethod
     def chapters(cls, document: Document, *, heed_markers: bool) -> "list[Draft]":
@@ -64,7 +74,22 @@ class Draft:
         for title, blocks in chapters(document.blocks):
             first = drafts[-1].first + len(drafts[-1].sentences) if drafts else 0
             drafts.append(cls(document, blocks, title, first, switches))
+        for draft in drafts:
+            draft.book = drafts
+        _share_headings(drafts)
         return drafts
+
+    @cached_property
+    def references(self) -> References:
+        return References(self.document) if self is self.book[0] else self.book[0].references
+
+    def headings_in(self, section: range) -> list[Sentence]:
+        """Those above these sentences, and with the last sentence those below it. They are numbered apart."""
+        stop = section.stop + (section.stop == len(self.sentences))
+        first, last = (
+            bisect_left(self._headings, at, key=lambda one: one[0]) for at in (section.start, stop)
+        )
+        return [heading for _, heading in self._headings[first:last]]
 
     @cached_property
     def sections(self) -> list[range]:
@@ -84,6 +109,8 @@ class Draft:
             claim=claim,
             span=self.document.span(block, sentence.start + start, sentence.start + end),
             sentence=sentence.text,
+            sentence_index=sentence.index,
+            stretch=(start, end),
             sentence_span=self.document.span(block, sentence.start, sentence.end),
             headings=list(dict.fromkeys(filter(None, (self.document.title, *block.headings)))),
             paragraph=self._paragraph(sentence),
@@ -96,6 +123,22 @@ class Draft:
         """The sentence's block, or the nearest sentences of one that runs on."""
         near = self.sentences[max(0, sentence.index - _AROUND) : sentence.index + _AROUND + 1]
         return " ".join(other.text for other in near if other.block is sentence.block)
+
+
+def _share_headings(drafts: list[Draft]) -> None:
+    """A heading goes to the chapter of the next sentence."""
+    openings = {id(one.block): (draft, one.index) for draft in drafts for one in reversed(draft.sentences)}
+    draft, following = drafts[-1], len(drafts[-1].sentences)
+    blocks = draft.document.blocks
+    number = sum(block.kind == "heading" for block in blocks)
+    for block in reversed(blocks):
+        draft, following = openings.get(id(block), (draft, following))
+        if block.kind == "heading":
+            number -= 1
+            if draft._is_off(block, 0, len(block.text)):
+                draft.switched_off.append((block, 0, len(block.text)))
+            elif block.text:
+                draft._headings.insert(0, (following, Sentence(number, block, 0, len(block.text))))
 
 
 def _places(blocks: list[Block]) -> Iterator[tuple[Block, int, int]]:

@@ -23,6 +23,8 @@ class Hearing:
 
 
 class Judge(Protocol):
+    knows_subjects: bool  # whether it can be trusted that a quote in other words is about the claim's subject
+
     @property
     def identity(self) -> object:
         """Everything besides the hearing that a ruling depends on."""

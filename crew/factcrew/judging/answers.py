@@ -8,8 +8,8 @@ from factcrew.chat import UnusableReply
 from factcrew.checks.calculations import WrongCalculation, redo
 from factcrew.checks.quotes import find_quote, quoted_heading
 from factcrew.checks.values import Values, brings_in_only, not_borne_out
-from factcrew.handoff import DraftClaim, Passage
-from factcrew.judging.fixes import WideRuling, own_words, placed, widened
+from factcrew.handoff import DraftClaim, FullRuling, Passage
+from factcrew.judging.fixes import own_words, placed, widened
 from factcrew.judging.standing import usual_action
 from factcrew.schema import FLAGGED, Ruling, Stance
 
@@ -94,12 +94,13 @@ def ruling_of(claim: DraftClaim, answer: Answer, passages: list[Passage]) -> Rul
         stretch, fix = None, None
     reasoning = answer.reasoning.strip()[:_LONGEST_REASONING] or "The model gave no reason."
     confidence = answer.confidence / 100 if answer.confidence > 1 else answer.confidence
-    return WideRuling(
+    return FullRuling(
         verdict=verdict,
         confidence=min(1.0, max(0.0, confidence)),
         action=usual_action(verdict, fix),
         suggested_text=fix,
         stretch=stretch,
+        worked=[one.rpartition(" = ")[2] for one in worked],
         reasoning=reasoning + (f" Calculation: {'; '.join(worked)}." if worked else ""),
         evidence=[
             passage.cite(index, "context" if verdict == "unverifiable" else stance)

@@ -6,39 +6,62 @@ from datetime import date
 from itertools import groupby
 
 from factcrew.cache import Cache, code_version, digest
-from factcrew.handoff import Dossier, DraftClaim, Passage
+from factcrew.checks.case import Case
+from factcrew.errors import FactcrewError
+from factcrew.handoff import Dossier, DraftClaim, FullRuling, Passage
+from factcrew.inference import Embedder
 from factcrew.judging import Hearing, Judge
 from factcrew.judging.code import UNSETTLED, rule_on_code
-from factcrew.judging.fixes import WideRuling, widened
+from factcrew.judging.fixes import widened
+from factcrew.judging.proofs import proofread
 from factcrew.judging.standing import in_force, is_dated
 from factcrew.runtime import Runtime, cause
 from factcrew.schema import Finding, Ruling
 
 # A claim's place in the draft, and the text around it, may change without its ruling going stale.
 _NOT_JUDGED = {"id", "span", "sentence_span", "paragraph", "query", "links", "given"}
+_NOT_JUDGED |= {"sentence_index", "denial", "marked", "proofs", "rival", "has_scale_note", "cites"}
+_NOT_CHECKED = "Not checked: "
 
 
 class Bench:
     def __init__(
         self,
         judge: Judge,
+        embedder: Embedder,
         cache: Cache,
         runtime: Runtime,
         as_of: date,
         on_evidence: Callable[[DraftClaim, list[Passage]], None] | None = None,
     ) -> None:
         self.judge = judge
+        self._embedder = embedder
         self._cache = cache
         self._runtime = runtime
         self._as_of = as_of
         self._on_evidence = on_evidence
 
     def finding(self, dossier: Dossier) -> Finding:
-        """Of one claim alone, on the caller's own thread."""
+        """The judge's own, of one claim alone, on the caller's own thread."""
+        return _finding(dossier, self._alone(dossier))
+
+    def _alone(self, dossier: Dossier) -> Ruling:
         current = self._current([dossier])
         hearings = self._hearings([dossier], current, "")
         heard = [ruling for hearing in hearings for _, ruling in self._rulings(hearing, current)]
-        return _finding(dossier, heard[0] if heard else _unheard(dossier, self.judge))
+        return heard[0] if heard else _unheard(dossier, self.judge)
+
+    def _proofread(self, dossier: Dossier, shown: list[Passage], ruling: Ruling) -> Ruling:
+        def rehear(claim: DraftClaim, passages: list[Passage]) -> Ruling:
+            if (other := self._alone(Dossier(claim=claim, passages=passages))).verdict == "unchecked":
+                raise FactcrewError(other.reasoning.removeprefix(_NOT_CHECKED))
+            return other
+
+        try:
+            case = Case(dossier, shown, FullRuling(**dict(ruling)), rehear)
+            return proofread(case, self._embedder, by_words=not self.judge.knows_subjects)
+        except Exception as error:
+            return _unchecked(cause(error))
 
     def findings(
         self, dossiers: Sequence[Dossier], topic: str, tell: Callable[[Finding], None]
@@ -48,7 +71,9 @@ class Bench:
         current = self._current(dossiers)
         found: dict[int, Finding] = {}
 
-        def record(claim: int, ruling: Ruling) -> None:
+        def record(claim: int, ruling: Ruling, shown: list[Passage]) -> None:
+            if claim in current and not (current[claim].claim.failure or current[claim].claim.code_only):
+                ruling = self._proofread(current[claim], shown, ruling)
             found[claim] = _finding(by_claim[claim], ruling)
             tell(found[claim])
 
@@ -57,13 +82,13 @@ class Bench:
                 for claim in hearing.claims:
                     self._on_evidence(claim, hearing.passages)
             for ruled in self._rulings(hearing, current):
-                record(*ruled)
+                record(*ruled, hearing.passages)
 
         hearings = self._hearings(dossiers, current, topic)
         heard = {id(claim) for hearing in hearings for claim in hearing.claims}
         for claim, dossier in by_claim.items():
             if claim not in heard:
-                record(claim, _unheard(dossier, self.judge))
+                record(claim, _unheard(dossier, self.judge), [])
         self._runtime.map(hear, hearings)
         return [found[claim] for claim in by_claim]
 
@@ -105,7 +130,7 @@ class Bench:
             keys[id(claim)] = digest("ruling", code_version(), self.judge.identity, stated, spans, evidence)
             stored = self._cache.get(keys[id(claim)])
             if stored and _still_stands(
-                known := WideRuling.model_validate_json(stored), [*own, *hearing.passages]
+                known := FullRuling.model_validate_json(stored), [*own, *hearing.passages]
             ):
                 yield id(claim), known
             else:
@@ -145,10 +170,12 @@ def _finding(dossier: Dossier, ruling: Ruling) -> Finding:
     if dossier.failure and ruling.verdict == "unverifiable":
         ruling = _unchecked(dossier.failure)
     claim = dict(dossier.claim.public())
-    if isinstance(ruling, WideRuling) and ruling.stretch:
+    if isinstance(ruling, FullRuling) and ruling.stretch:
         claim["span"] = widened(dossier.claim, *ruling.stretch)
+    if dossier.claim.marked and ruling.verdict == "contradicted":
+        claim["span"] = dossier.claim.marked
     return Finding(**claim, **{name: getattr(ruling, name) for name in Ruling.model_fields})
 
 
 def _unchecked(reason: str) -> Ruling:
-    return Ruling(verdict="unchecked", reasoning=f"Not checked: {reason.rstrip('.')}.")
+    return Ruling(verdict="unchecked", reasoning=f"{_NOT_CHECKED}{reason.rstrip('.')}.")

@@ -16,6 +16,8 @@ from factcrew.schema import Ruling
 
 
 class ChatJudge:
+    knows_subjects = True
+
     def __init__(self, voice: Voice, as_of: date | None, room: int, per_call: int, *, numbered: bool) -> None:
         """`room` is for a call's passages, in characters. `numbered` says that the prompt takes a list of claims."""
         self._voice = voice

@@ -4,15 +4,9 @@ import re
 
 from factcrew.documents.visibility import MARKUP_FORMATS, visible_places
 from factcrew.handoff import DraftClaim
-from factcrew.schema import Ruling, Span
+from factcrew.schema import Span
 
 Stretch = tuple[int, int]  # of the claim's sentence, as the draft spells it
-
-
-class WideRuling(Ruling):
-    """A ruling whose fix may replace more of the sentence than the claim's own words."""
-
-    stretch: Stretch | None = None
 
 
 def own_words(claim: DraftClaim) -> str:

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import groupby
 from pathlib import PurePath
 
-from factcrew.handoff import Dossier, DraftClaim
+from factcrew.handoff import Dossier, DraftClaim, FullRuling
 from factcrew.inference import Embedder, Entailment
 from factcrew.judging import NOTHING_FOUND, Hearing
 from factcrew.judging.code_readings import without_guesswork
@@ -15,12 +15,15 @@ from factcrew.judging.ranking import Ranker
 from factcrew.judging.reading import Reader, Reading
 from factcrew.judging.selection import Examination
 from factcrew.judging.standing import supersedes, usual_action
+from factcrew.language.words import terms
 from factcrew.runtime import Runtime
 from factcrew.schema import WORST_FIRST, Ruling, Verdict
-from factcrew.thresholds import LEAST_DOUBT, ON_THE_SUBJECT, RIVAL_BEHIND
+from factcrew.thresholds import ANCHORS, LEAST_DOUBT, ON_THE_SUBJECT, RIVAL_BEHIND
 
 
 class LocalJudge:
+    knows_subjects = False
+
     def __init__(self, entailment: Entailment, embedder: Embedder, runtime: Runtime) -> None:
         self.identity = "local", entailment.identity, embedder.identity
         self._embedder = embedder
@@ -80,7 +83,10 @@ class LocalJudge:
         decided = [reading for reading in readings if reading.says != "context"]
         if not decided:
             nearest = min(readings, key=lambda reading: reading.confidence)
-            is_near = nearest.chances["context"] < ON_THE_SUBJECT
+            shared = set(terms(statement.sentence)) & set(terms(nearest.line.text))
+            is_near = nearest.chances["context"] < ON_THE_SUBJECT and len(shared) >= min(
+                ANCHORS, len(terms(statement.sentence)) / 2
+            )
             ruling = _ruling(
                 "unverifiable",
                 [nearest],
@@ -142,12 +148,13 @@ def _among_equals(claim: DraftClaim, statement: Statement, readings: list[Readin
 
 
 def _ruling(verdict: Verdict, readings: list[Reading], reasoning: str, fix: str | None = None) -> Ruling:
-    return Ruling(
+    return FullRuling(
         verdict=verdict,
         confidence=min(1 - LEAST_DOUBT, round(readings[0].confidence, 2)),
         action=usual_action(verdict, fix),
         suggested_text=fix,
         reasoning=reasoning,
+        worked=[result.text for result, *_ in readings[0].premise.results if result.text in reasoning],
         evidence=[evidence for reading in readings for evidence in reading.evidence()],
     )
 

@@ -95,6 +95,8 @@ def swap_of(stated: Figure, found: Figure, offset: int = 0) -> Swap:
     new = f"{found.bound} " * bool(found.bound and (start < stated.start or not stated.bound)) + restyle(
         stated, found
     )
+    if stated.scale != found.scale and min(stated.scale, found.scale) > 1 and _has_its_digits(stated, found):
+        new = new.replace(restyle(stated, found), found.text)  # "$1.7 billion", not "$1,700.0 million"
     new *= stated.kind != "ratio" or not is_verb(stated.text)  # No figure fits in the place of "doubled".
     return Swap(
         (start + offset, stated.end + offset), (found.start, found.end), new, compare(stated, found) == "near"

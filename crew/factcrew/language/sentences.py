@@ -1,4 +1,4 @@
-"""Three things that a sentence's own words tell, each by a linear model over its embedding and its words.
+"""What a sentence's own words tell, each by a linear model over its embedding and its words.
 
 benchmarks/train.py fits them.
 """
@@ -17,12 +17,14 @@ from numpy.typing import NDArray
 from factcrew.errors import ModelError
 from factcrew.inference import Embedder
 from factcrew.inference.pins import EMBEDDING_MODEL
-from factcrew.language.figures import find_figures
-from factcrew.thresholds import LONGEST_PHRASE, SHORTEST_PHRASE
+from factcrew.language.figures import NAMING, find_figures
+from factcrew.language.words import AUXILIARIES, lemmas
+from factcrew.thresholds import LONGEST_DENIAL, LONGEST_PHRASE, SHORTEST_PHRASE
 
 WEIGHTS = Path(__file__).with_name("sentences.npz")
 BUCKETS = 2**14
 _CITATION = re.compile(r"\[\^?\d+\^?\]")
+_TURN = re.compile(r"[,—]? ?\b(?:but|yet|whereas|when in)\b|;")
 _WORD = re.compile(r"(?:`[^`]*`|[^\s—])+—?|—")
 
 Signs = tuple[
@@ -49,6 +51,46 @@ def leans_back(text: str, embedder: Embedder) -> bool:
     return _score("leaning", sentence_signs(text, embedder)) > 0
 
 
+def is_denial(text: str, embedder: Embedder) -> bool:
+    """Whether all it says is that the sentence before is untrue."""
+    return len(text.split()) <= LONGEST_DENIAL and _score("denies", sentence_signs(text, embedder)) > 0
+
+
+def myth_label(text: str, embedder: Embedder) -> int:
+    """The length of an opening such as "Myth 2: ", which marks the rest as untrue."""
+    label = re.match(r"([A-Z][A-Za-z]+(?: [A-Za-z]+)?)(?: #?\d+)?(?::| [—–-]) (?=\S+ \S)", text)
+    return (
+        label.end()
+        if label and _score("labels", sentence_signs(f"{label[1].capitalize()}:", embedder)) > 0
+        else 0
+    )
+
+
+def doubted(text: str, embedder: Embedder) -> int:
+    """How many of its first characters give a myth or a mistaken belief, which its author does not assert."""
+    if myth_label(text, embedder):
+        return len(text)
+    turn = _TURN.search(text, 1)
+    end = turn.start() if turn else len(text)
+    return end * any(_score("doubts", sentence_signs(part, embedder)) > 0 for part in {text, text[:end]})
+
+
+def divides_a_whole(text: str, embedder: Embedder) -> bool:
+    """Whether its percentages are parts of one whole, and cannot overlap as the answers to a survey can."""
+    return _score("divides", sentence_signs(text, embedder)) > 0
+
+
+def is_headline(heading: str, embedder: Embedder) -> bool:
+    """Whether a heading asserts something, and does not merely name a subject."""
+    words = re.findall("[a-z]+", heading.lower())
+    has_verb = any(
+        word in AUXILIARIES or ("VERB" in lemmas(word) and not word.endswith("ing")) for word in words[1:]
+    )
+    could_assert = has_verb or any(one.kind not in NAMING for one in find_figures(heading))
+    is_long_enough = len(heading.split()) >= SHORTEST_PHRASE and not heading.endswith("?")
+    return could_assert and is_long_enough and _score("headline", sentence_signs(heading, embedder)) > 0
+
+
 @lru_cache(maxsize=1024)
 def phrases(text: str, embedder: Embedder) -> list[tuple[int, int]]:
     """The stretches that each assert one thing. Every word is in one."""
@@ -72,6 +114,7 @@ def phrases(text: str, embedder: Embedder) -> list[tuple[int, int]]:
     return [(start, start + max(1, len(text[start:end].rstrip(",;— ")))) for start, end in stretches]
 
 
+@lru_cache(maxsize=256)
 def sentence_signs(text: str, embedder: Embedder) -> Signs:
     text = re.sub(r" (?=[.,;:](?: |$))", "", " ".join(without_citations(text).split()))
     words = ["^", *re.findall(r"\w+|[^\w\s]", _plain(text)), "$"]

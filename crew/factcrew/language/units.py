@@ -113,6 +113,14 @@ def convert(value: float, unit: str, into: str) -> float:
         return float(_registry().Quantity(value, unit).to(into).magnitude)
 
 
+def in_base_units(unit: Unit) -> float:
+    """What one of it is worth in metres, seconds, dollars and so on. A percent is a hundredth."""
+    if unit.name in _WORTH:
+        return _WORTH[unit.name] / (100 if unit.kind in ("percent", "points") else 1)
+    with _converting:
+        return float(_registry().Quantity(1, unit.name).to_base_units().magnitude)
+
+
 @cache
 def _registry() -> Any:
     import pint

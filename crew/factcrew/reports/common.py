@@ -3,9 +3,10 @@
 import os
 import re
 from pathlib import Path
+from textwrap import shorten
 
 from factcrew.errors import printable
-from factcrew.schema import WORST_FIRST, Claim, DocumentReport, Evidence, Finding, Report, Verdict
+from factcrew.schema import WORST_FIRST, Claim, DocumentReport, Evidence, Finding, Report, Span, Verdict
 
 MEANINGS: dict[Verdict, str] = {
     "contradicted": "The governing source says otherwise.",
@@ -27,11 +28,14 @@ def plural(count: int, noun: str) -> str:
 
 
 def place(path: str, claim: Claim) -> str:
-    span = claim.span
+    return _span_place(path, claim.span) or f"{path}:{claim.id}"
+
+
+def _span_place(path: str, span: Span | None) -> str:
     if span and span.page:
         printed = f" (printed {span.page_label})" if span.page_label not in (None, str(span.page)) else ""
         return f"{path}:page {span.page}{printed}"
-    return f"{path}:{span.line}:{span.column}" if span and span.line else f"{path}:{claim.id}"
+    return f"{path}:{span.line}:{span.column}" if span and span.line else ""
 
 
 def citation(evidence: Evidence) -> str:
@@ -41,7 +45,38 @@ def citation(evidence: Evidence) -> str:
 
 
 def worst_first(findings: list[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: WORST_FIRST.index(finding.verdict))
+    """Of the unverifiable ones, those with near evidence come first."""
+    return sorted(findings, key=lambda one: (WORST_FIRST.index(one.verdict), _is_unsourced(one)))
+
+
+def _is_unsourced(finding: Finding) -> bool:
+    return finding.verdict == "unverifiable" and not finding.evidence
+
+
+def pile(finding: Finding) -> str:
+    """The verdict, and for an unverifiable claim whether any source comes near it."""
+    near = ", with no evidence" if _is_unsourced(finding) else ", with near evidence"
+    return finding.verdict + near * (finding.verdict == "unverifiable")
+
+
+def covered(documents: list[DocumentReport]) -> str:
+    """How much of the drafts was checked, or "" for lists of claims."""
+    counted = [document.coverage for document in documents if document.coverage]
+    words, checked = sum(one.words for one in counted), sum(one.checked_words for one in counted)
+    return f"Checked {100 * checked // words}% of the text ({checked:,} of {words:,} words)." if words else ""
+
+
+def skipped(document: DocumentReport) -> list[str]:
+    """For each stretch that was skipped: its place, the reason and its opening words."""
+    return [
+        f"{_span_place(document.path, one.span) or document.path}: skipped ({one.reason}): "
+        + shorten(one.span.text[:1000], 120, placeholder="…")
+        for one in (document.coverage.skipped if document.coverage else ())
+    ]
+
+
+def caveat(finding: Finding) -> str:
+    return f"For a person to decide, as {finding.fix_caveat}." if finding.fix_caveat else ""
 
 
 def summary(report: Report) -> str:
@@ -65,7 +100,7 @@ def message(finding: Finding) -> str:
     parts = [f"(page {span.page})" if span and span.page else "", f'"{finding.claim}"', finding.reasoning]
     if finding.flagged:
         parts += [f'Quote: "{evidence.quote}" ({citation(evidence)}).' for evidence in finding.evidence[:2]]
-        parts += [f'Fix: "{finding.suggested_text}"'] if finding.suggested_text else []
+        parts += [f'Fix: "{finding.suggested_text}"', caveat(finding)] if finding.suggested_text else []
     return one_line(" ".join(parts))
 
 

@@ -11,4 +11,8 @@ def write(report: Report) -> str:
         for finding in problems(document):
             line, column, _, _ = position(finding)
             lines.append(f"{document.path}:{line}:{column}: {finding.verdict}: {message(finding)}")
+        for one in document.coverage.skipped if document.coverage else ():
+            lines.append(
+                f"{document.path}:{one.span.line or 1}:{one.span.column or 1}: skipped: {one.reason}"
+            )
     return "".join(f"{one_line(line)}\n" for line in lines)

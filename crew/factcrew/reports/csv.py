@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 
-from factcrew.reports.common import citation, one_line, worst_first
+from factcrew.reports.common import caveat, citation, one_line, worst_first
 from factcrew.schema import Claim, ClaimsReport, Report
 
 _PLACE = ("document", "page", "printed_page", "line", "id")
@@ -23,12 +23,15 @@ def write(report: Report) -> str:
                     finding.claim,
                     finding.span.text if finding.span else finding.claim,
                     finding.suggested_text,
-                    finding.reasoning,
+                    f"{finding.reasoning} {caveat(finding)}",
                     " ‖ ".join(evidence.quote for evidence in finding.evidence),
                     " ‖ ".join(map(citation, finding.evidence)),
                     finding.action,
                     f"{finding.confidence:.0%}" if finding.action else None,
                 )
+            for one in document.coverage.skipped if document.coverage else ():
+                where = one.span.page, one.span.page_label, one.span.line
+                yield document.path, *where, None, "skipped", None, one.span.text, None, one.reason
 
     header = (
         "verdict",

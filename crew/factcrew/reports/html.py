@@ -10,7 +10,17 @@ from importlib.resources import files
 from itertools import groupby, pairwise
 
 from factcrew.documents import Block, Document
-from factcrew.reports.common import MEANINGS, citation, one_line, place, summary
+from factcrew.reports.common import (
+    MEANINGS,
+    caveat,
+    citation,
+    covered,
+    one_line,
+    pile,
+    place,
+    skipped,
+    summary,
+)
 from factcrew.schema import REPORT_MARK, WORST_FIRST, DocumentReport, Evidence, Finding, Report, Verdict
 
 # Each verdict has a sign and a line style of its own, so that the page reads without colour.
@@ -50,7 +60,7 @@ def write(report: Report, drafts: Mapping[str, Document] | None = None) -> str:
         f"""<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-{digest}'">\n"""
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>Fact-check report</title><style>{style}</style></head><body>\n"
-        f"<header><h1>Fact-check report</h1><p>{escape(summary(report))}</p></header>\n"
+        f"<header><h1>Fact-check report</h1><p>{escape(summary(report))} {covered(report.documents)}</p></header>\n"
         f'<nav aria-label="Verdicts to show">{filters}</nav>\n<main>{sections}</main></body></html>\n'
     )
 
@@ -76,6 +86,8 @@ def _document(document: DocumentReport, draft: Document | None, prefix: str) -> 
     for mark in (mark for mark in marks if id(mark) not in shown):
         text = mark.finding.sentence or mark.finding.claim
         yield _line(f"<p>{_highlighted(text, [(0, len(text), mark)], 0, len(text))}</p>", [mark])
+    if items := "".join(f"<li>{escape(one_line(one))}</li>" for one in skipped(document)):
+        yield f"<h3>Skipped</h3><ul>{items}</ul>"
     yield "</section>\n"
 
 
@@ -157,9 +169,10 @@ def _card(mark: _Mark) -> str:
         filter(None, (where, finding.action and f"{finding.confidence:.0%}", "accepted" * finding.accepted))
     )
     fix = f'<p class="fix"><b>Fix</b> {escape(finding.suggested_text)}</p>' if finding.suggested_text else ""
+    fix += f"<p>{escape(caveat(finding))}</p>" * bool(finding.fix_caveat)
     return (
         f'<details class="card {finding.verdict}" id="{mark.anchor}"{" open" * (finding.verdict not in WORST_FIRST[-2:])}>'
-        f"<summary><b>{_SIGNS[finding.verdict]}{mark.number} {finding.verdict}</b> <small>{escape(facts)}</small>"
+        f"<summary><b>{_SIGNS[finding.verdict]}{mark.number} {pile(finding)}</b> <small>{escape(facts)}</small>"
         f"<span>{escape(finding.claim)}</span></summary>"
         f"<p>{escape(one_line(finding.reasoning))}</p>{''.join(map(_quote, finding.evidence))}{fix}</details>"
     )

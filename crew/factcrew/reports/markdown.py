@@ -4,7 +4,18 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from factcrew.reports.common import citation, one_line, place, plural, summary, worst_first
+from factcrew.reports.common import (
+    caveat,
+    citation,
+    covered,
+    one_line,
+    pile,
+    place,
+    plural,
+    skipped,
+    summary,
+    worst_first,
+)
 from factcrew.schema import REPORT_MARK, ClaimsReport, Evidence, Finding, Report
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~]|&(?=#?\w+;)|#(?=\s*$)")
@@ -25,13 +36,17 @@ def write(report: Report) -> str:
         ]
     for document in report.documents:
         lines.append(f"- **{_text(document.path)}**: {document.outcome}")
+        lines += [f"  - {share}" for share in [covered([document])] if share]
         lines += [f"  - Error: {_text(document.error)}"] if document.error else []
         lines += [f"  - Warning: {_text(warning)}" for warning in document.warnings]
     paths = {id(finding): document.path for document in report.documents for finding in document.findings}
     for verdict, findings in groupby(worst_first(report.findings), lambda finding: finding.verdict):
         lines += ["", f"## {verdict.capitalize()}"]
-        for finding in findings:
-            lines += _finding(paths[id(finding)], finding)
+        for name, own in groupby(findings, pile):
+            lines += ["", f"**{name.capitalize()}**"] * (name != verdict)
+            lines += (line for finding in own for line in _finding(paths[id(finding)], finding))
+    if stretches := [f"- {_text(one)}" for document in report.documents for one in skipped(document)]:
+        lines += ["", "## Skipped", "", *stretches]
     return "\n".join([*lines, "", "## Conclusion", "", _conclusion(report)]) + "\n"
 
 
@@ -40,7 +55,7 @@ def _finding(path: str, finding: Finding) -> Iterator[str]:
     if finding.span and finding.flagged:
         yield f"- As written: {_text(finding.span.text)}"
     if finding.suggested_text:
-        yield f"- Correction: **{_text(finding.suggested_text)}**"
+        yield f"- Correction: **{_text(finding.suggested_text)}** {_text(caveat(finding))}".rstrip()
     yield f"- Reasoning: {_text(finding.reasoning)}"
     if finding.action:
         yield f"- Action: {finding.action}, with confidence {finding.confidence:.0%}"

@@ -4,7 +4,17 @@ import textwrap
 from collections.abc import Iterator
 
 from factcrew.errors import printable
-from factcrew.reports.common import citation, one_line, place, plural, summary, worst_first
+from factcrew.reports.common import (
+    caveat,
+    citation,
+    covered,
+    one_line,
+    place,
+    plural,
+    skipped,
+    summary,
+    worst_first,
+)
 from factcrew.schema import FLAGGED, ClaimsReport, Finding, Report, Revision, Verdict
 
 _COLOURS: dict[Verdict, str] = dict.fromkeys(FLAGGED, "1;31") | {
@@ -33,9 +43,10 @@ def write(report: Report, *, width: int | None = None, colour: bool = False) -> 
             if lines and lines[-1] and finding.flagged:
                 lines.append("")
             lines += _diagnostic(document.path, finding, width, colour)
+        lines += map(one_line, skipped(document))
         if lines and lines[-1]:
             lines.append("")
-    return "\n".join([*lines, summary(report)]) + "\n"
+    return "\n".join([*lines, *filter(None, [covered(report.documents)]), summary(report)]) + "\n"
 
 
 def _diagnostic(path: str, finding: Finding, width: int | None, colour: bool) -> Iterator[str]:
@@ -55,6 +66,9 @@ def _diagnostic(path: str, finding: Finding, width: int | None, colour: bool) ->
     yield f"{one_line(place(path, finding))}: {verdict}: {one_line(finding.claim)}"
     if finding.verdict == "unchecked":
         yield row("why", finding.reasoning)
+    for near in finding.evidence[:1] if finding.verdict == "unverifiable" else ():
+        yield row("near", f'"{near.quote}" ({citation(near)})')
+        yield row("why", finding.reasoning)
     if not finding.flagged:
         return
     if finding.sentence and finding.sentence != finding.claim:
@@ -63,6 +77,8 @@ def _diagnostic(path: str, finding: Finding, width: int | None, colour: bool) ->
         yield row("quote", f'"{evidence.quote}" ({citation(evidence)})')
     yield row("why", f"{finding.reasoning} Confidence {finding.confidence:.0%}.")
     yield row("fix", finding.suggested_text or f"({_ADVICE.get(finding.action or '', _ADVICE['CLARIFY'])})")
+    if finding.fix_caveat:
+        yield row("", caveat(finding))
     yield ""
 
 
@@ -70,13 +86,14 @@ def write_revision(revision: Revision, name: str) -> str:
     """The diff, what is left for a person, and the outcome."""
     left = [
         f"{place(name, one.finding)}: {one.finding.verdict}: {one.finding.claim} (left, as {one.reason})"
+        + (f' Offered: "{one.finding.suggested_text}"' if one.finding.suggested_text else "")
         for one in revision.left
     ]
     counts = f"Fixes applied: {len(revision.applied)}. Left for a person: {len(revision.left)}."
     parts = [
         "\n".join(map(printable, revision.diff.splitlines())),
         "\n".join(map(one_line, left)),
-        f"{counts}\n{summary(revision.report)}",
+        "\n".join(filter(None, (counts, covered(revision.report.documents), summary(revision.report)))),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
 

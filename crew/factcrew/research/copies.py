@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from factcrew.documents import Document, split_sentences
-from factcrew.language.words import pieces
+from factcrew.language.words import pieces, terms
 
 _RUN = 5
 
@@ -36,7 +36,7 @@ class Fingerprint:
         texts = body(document)
         return cls(
             path and path.resolve(),
-            tuple(pieces(document.title)),
+            tuple(terms(document.title)),
             _runs(texts),
             sum(len(text.split()) for text in texts),
         )
@@ -59,5 +59,6 @@ class Fingerprint:
         same_name = bool(
             self.path and self.path.stem.lower() in path.stem.lower() and len(self.path.stem) > 2
         )
-        same_title = bool(self.title) and self.title == tuple(pieces(title)) and self.words >= 40
-        return (same_name or same_title) and min(of_draft, of_source) >= 0.75
+        ours, theirs = set(self.title), set(terms(title))
+        same_title = 2 * len(ours & theirs) >= len(ours | theirs) > 0 and self.words >= 25
+        return (same_name or same_title) and min(of_draft, of_source) >= (0.5 if self.words >= 25 else 0.75)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -136,11 +136,13 @@ class Index:
 
         return self._guarded(read)
 
-    def titles(self, most: int, without: Collection[str] = ()) -> list[str]:
-        """Of the first files: each one's title, or else its name."""
+    def files(self) -> list[str]:
+        return [name for (name,) in self._rows("SELECT name FROM files")]
+
+    def openings(self, most: int, without: Collection[str] = ()) -> list[Passage]:
+        """The first passage of each of the first files. With -1, of all files."""
         query = f"SELECT id FROM passages WHERE position = 0 AND file NOT {_AMONG} ORDER BY file LIMIT ?"
-        openings = self.passages([row for (row,) in self._rows(query, json.dumps(list(without)), most)])
-        return [passage.title or PurePath(passage.source).name for passage in openings]
+        return self.passages([row for (row,) in self._rows(query, json.dumps(list(without)), most)])
 
     def marks(self, ids: Sequence[int]) -> dict[int, set[str]]:
         found: dict[int, set[str]] = {row: set() for row in ids}

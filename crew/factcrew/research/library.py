@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from factcrew.handoff import DraftClaim, Passage
 from factcrew.research.copies import Fingerprint
@@ -51,7 +52,8 @@ class Library:
 
     def described(self, draft: Fingerprint) -> str:
         """What the sources are, in a line, so that a model can guess at their words."""
-        titles = self._index.titles(_TITLES + 1, self.copies_of(draft))
+        openings = self._index.openings(_TITLES + 1, self.copies_of(draft))
+        titles = [passage.title or PurePath(passage.source).name for passage in openings]
         return "; ".join(
             [*(title[:_LONGEST_TITLE] for title in titles[:_TITLES]), *["…"] * (len(titles) > _TITLES)]
         )
@@ -61,6 +63,14 @@ class Library:
         if claim.given is not None:
             return self._retriever.among(question, given_passages(claim.given), self._whole)
         return self._retriever.search(question, self._index, self.copies_of(draft), self._whole)
+
+    def catalogue(self, draft: Fingerprint) -> dict[str, str]:
+        """Each source's title, by its name."""
+        return {one.source: one.title for one in self._index.openings(-1, self.copies_of(draft))}
+
+    def evidence_in(self, source: str, claim: DraftClaim) -> list[Passage]:
+        others = [name for name in self._index.files() if name != source]
+        return self._retriever.search(Question.of(claim), self._index, others, self._whole)
 
     def search(self, query: str, draft: Fingerprint) -> list[Passage]:
         """By a model's query alone."""

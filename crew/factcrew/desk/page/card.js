@@ -54,6 +54,7 @@ export class CardView {
       this.ratings.verdict.details(),
       h("h2.claim", { dir: "auto" }, finding.claim),
       h("p.reasoning", {}, finding.reasoning),
+      finding.fix_caveat && h("p.soft", {}, `Take care with the fix, as ${finding.fix_caveat}.`),
       finding.evidence.map((evidence) => quotation(evidence, this.#run)),
       this.#typed === null
         ? [this.#fix(), this.ratings.rewrite.details(), this.#actions()]
