@@ -150,6 +150,22 @@ def test_myths_and_quiz_items_are_not_asserted(check):
     )
 
 
+@pytest.mark.parametrize(
+    "item",
+    [
+        "Myth: {}.",
+        "{}. True or false? **False.**",
+        "{}: true or false? False.",
+        "True or false? {}. Answer: false.",
+    ],
+)
+def test_a_statement_that_is_marked_false_is_checked_the_other_way_round(check, item):
+    items = (item.format(words) for words in ("The mill has 9 floors", "The mill was built in 1812"))
+    document = check("\n\n".join(items), "The mill was built in 1812. It has 6 floors.")
+    assert verdicts(document) == ["supported", "contradicted"]
+    assert "9 floors" not in document.findings[0].span.text
+
+
 def test_a_source_does_not_assert_its_myths(check):
     document = check(
         "Goldfish remember nothing for more than three seconds.\n\nToads cause warts.\n\nToads eat slugs.",
@@ -160,10 +176,13 @@ def test_a_source_does_not_assert_its_myths(check):
 
 def test_a_dropped_condition_is_imprecise(check):
     document = check(
-        "Members pay £4 for a swim.",
-        "Members who book online pay £4 for a swim. All other members pay £7 for a swim.",
+        "Members pay £4 for a swim.\n\nVisitors park free of charge.\n\nLockers cost £1.",
+        "Members who book online pay £4 for a swim. All other members pay £7.\n\n"
+        "Visitors with a blue badge park free of charge. Everyone else pays at the gate.\n\n"
+        "Lockers in the foyer cost £1. Other facilities include a sauna.",
     )
-    assert verdicts(document) == ["imprecise"]
+    assert verdicts(document)[:2] == ["imprecise", "imprecise"]
+    assert not document.findings[2].flagged
 
 
 def test_an_earlier_version_of_the_draft_is_no_evidence(check):

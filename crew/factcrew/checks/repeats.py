@@ -61,15 +61,17 @@ def _mentions(index: int, text: str, headings: Sequence[str]) -> Iterator[tuple[
         before = re.split("[,;:] ", text[: figure.start])[-1].split()
         before = before[: -1 if before and is_verb(before[-1]) else None]
         clause = " ".join([*before, re.split("[,;:] ", text[figure.end :])[0]])
-        nouns = [word for word in pieces(without_figures(clause)) if not _is_conjugated(word)]
+        nouns = [word for word in pieces(without_figures(clause)) if _names_something(word)]
         when = frozenset(one.text for one in figures if one.kind in NAMING and one is not figure)
         key = figure.kind, figure.unit, figure.noun, figure.per, when, names, is_past_tense(text)
         yield key, Mention(index, figure, frozenset(terms(" ".join(nouns))), words, figures, scope)
 
 
-def _is_conjugated(word: str) -> bool:
+def _names_something(word: str) -> bool:
+    """As an adverb or a conjugated verb does not."""
     forms = lemmas(word)
-    return not set(forms.get("VERB", ())) <= {word} and not (word.endswith("s") and "NOUN" in forms)
+    is_conjugated = not set(forms.get("VERB", ())) <= {word} and not (word.endswith("s") and "NOUN" in forms)
+    return not is_conjugated and set(forms) != {"ADV"} and word != "total"
 
 
 def _is_same_subject(one: Mention, other: Mention) -> bool:

@@ -1,5 +1,6 @@
 """Whether a judge's fix may be applied unasked. That the same judge agrees afterwards would prove nothing."""
 
+import re
 from difflib import SequenceMatcher
 from pathlib import PurePath
 
@@ -11,6 +12,8 @@ from factcrew.language.figures import NAMING, Figure, find_figures, without_figu
 from factcrew.language.names import find_names
 from factcrew.language.words import WORD, is_common, pieces, terms
 from factcrew.thresholds import ANCHORS
+
+_MEANT_TO_BE_FALSE = re.compile(r"\b(?:false|untrue|myths?|misconceptions?|quiz)\b", re.I)
 
 
 def caveat(case: Case, old: str, new: str, *, by_words: bool) -> str | None:
@@ -34,6 +37,8 @@ def caveat(case: Case, old: str, new: str, *, by_words: bool) -> str | None:
         return "its new name is in no quote"
     if names and any(set(terms(name)) <= set(terms(said(places[0]))) for name in gone.split(" of ")[:-1]):
         return "it takes out a name that its quote has too"
+    if _MEANT_TO_BE_FALSE.search(" ".join([*case.claim.headings, case.claim.paragraph.replace("`", "_")])):
+        return "the draft may give it as a myth or a quiz's question"
     own = case.claim.claim
     kept = (
         name

@@ -50,15 +50,18 @@ def _gives(stated: Figure, found: Figure) -> bool:
 
 
 def _other_measure(stated: Figure, found: Figure, beside: list[Figure]) -> str:
+    rates = [one.value for one in beside if one.kind == "percent" and one.value]
     if (stated.kind, found.kind) == ("points", "percent"):
-        return found.text * (stated.value == found.value and len(beside) == 1 and "percentage" in stated.text)
+        is_a_gap = any(
+            abs(abs(one - other) - stated.value) < stated.step for one, other in combinations(rates, 2)
+        )
+        return found.text * (stated.value == found.value and "percentage" in stated.text and not is_a_gap)
     if stated.kind != "percent" or not stated.unit:
         return ""
     if found.kind == "points":
         return points(stated) * isclose(
             abs(stated.value), abs(found.value) / (100 if "basis" in found.unit else 1)
         )
-    rates = [one.value for one in beside if one.kind == "percent" and one.value]
     for one, other in combinations(rates, 2) if len(rates) == 2 else ():
         relative = (100 * abs(one - other) / abs(base) for base in (one, other))
         if abs(abs(one - other) - stated.value) < stated.step / 2 and all(

@@ -8,16 +8,24 @@ from factcrew.inference import Embedder
 from factcrew.language.comparison import comparable, compare, is_same
 from factcrew.language.figures import NAMING, Figure, find_figures, without_figures
 from factcrew.language.sentences import doubted, is_denial
-from factcrew.language.words import coverage, is_past_tense
+from factcrew.language.words import coverage, is_past_tense, terms
 from factcrew.thresholds import SAME_WORDS, SILENT
 
 _CONDITION = re.compile(r"\b(?:if|unless|provided|only when|as long as) [^,;.]+", re.I)
+_SOME_CASES = "The source says so of some cases only, and has another rule for the others."
+_THE_REST = re.compile(
+    r"Otherwise\b|(?:Every|Any)(?:one|body) else|(?:For )?(?:[Aa]ll |[Aa]ny )?[Oo]ther(?:s\b| (\w+))"
+)
 
 
 def unasserted(case: Case, embedder: Embedder) -> Proof | None:
     """Every quote that bears it out is a myth, or is followed by a denial."""
     claim = case.claim
-    if case.ruling.verdict != "supported" or not case.quoted or doubted(claim.wording, embedder):
+    if (
+        case.ruling.verdict not in ("supported", "unverifiable")
+        or not case.quoted
+        or doubted(claim.wording, embedder)
+    ):
         return None
     denials = [_denial(place, claim.claim, case, embedder) for place in case.quoted]
     asserting = (
@@ -58,47 +66,55 @@ def _negations(text: str) -> int:
 
 
 def dropped_condition(case: Case) -> Proof | None:
-    """A rule gives the draft's value in words that the draft leaves out, and another value beside it for other cases."""
+    """A rule says it in more words than the draft, and goes on to say something else of the other cases."""
     claim = case.claim
-    stated = [one for one in find_figures(claim.own_text) if one.kind not in NAMING]
-    if len(stated) != 1 or is_past_tense(claim.wording) or case.ruling.verdict in ("disputed", "outdated"):
+    if (
+        is_past_tense(claim.wording)
+        or case.ruling.verdict in ("disputed", "outdated")
+        or _CONDITION.search(claim.wording)
+    ):
         return None
     words, known = without_figures(claim.wording), " ".join([*claim.headings, claim.paragraph, claim.wording])
+    stated = [one for one in find_figures(claim.own_text) if one.kind not in NAMING]
     for passage, _ in case.quoted[:1]:
-        lines = {at: line.text for at, line in enumerate(passage.excerpts) if not line.cells}
-        values = {at: figures[0] for at, text in lines.items() if (figures := _rivals(stated[0], text))}
-        for own in (
-            at for at, one in values.items() if is_same(stated[0], one) and coverage(words, lines[at]) == 1
-        ):
+        lines = {
+            at: line.text
+            for at, line in enumerate(passage.excerpts)
+            if not line.cells and not _is_dated(line.text)
+        }
+        narrower = {
+            at
+            for at, text in lines.items()
+            if coverage(words, text) == 1 > coverage(without_figures(text), known)
+        }
+        for own in sorted(at for at in narrower if all(_gives(one, lines[at]) for one in stated)):
             condition = _CONDITION.search(lines[own])
-            is_dropped = bool(
-                condition and not _CONDITION.search(claim.wording) and coverage(condition[0], known) <= SILENT
+            if condition and coverage(condition[0], known) > SILENT:
+                continue
+            differing = [at for at, text in lines.items() if len(stated) == 1 and _differs(stated[0], text)]
+            rest = _THE_REST.match(lines.get(own + 1, ""))
+            is_next = (condition and own + 1 in differing) or (
+                rest and set(terms(rest[1] or "")) <= set(terms(words))
             )
-            for at, other in values.items():
-                is_alike = coverage(words, lines[at]) == 1 and all(
-                    coverage(without_figures(lines[one]), known) < 1 for one in (own, at)
-                )
-                if compare(stated[0], other, limit=True) == "differs" and (
-                    is_alike or (is_dropped and at == own + 1)
-                ):
-                    return Proof(
-                        verdict="imprecise",
-                        reasoning=f"The source gives {stated[0].text} for some cases only, and {other.text} for others.",
-                        evidence=[passage.cite(at, "contradicts"), passage.cite(own, "context")],
-                    )
+            for other in [own + 1] if is_next else [at for at in differing if at in narrower][:1]:
+                evidence = [passage.cite(other, "contradicts"), passage.cite(own, "context")]
+                return Proof(verdict="imprecise", reasoning=_SOME_CASES, evidence=evidence)
     return None
 
 
-def _rivals(stated: Figure, text: str) -> list[Figure]:
-    """Its figures of the same kind, the same value first. What has a date is a matter of time, not of cases."""
-    figures = find_figures(text)
+def _is_dated(text: str) -> bool:
+    """What has a date differs by time, not by case."""
+    return any(one.kind == "date" for one in find_figures(text))
+
+
+def _gives(stated: Figure, text: str) -> bool:
+    return any(is_same(stated, one) for one in find_figures(text))
+
+
+def _differs(stated: Figure, text: str) -> bool:
     alike = [
         one
-        for one in figures
-        if comparable(stated, one) and (one.unit, one.noun) == (stated.unit, stated.noun)
+        for one in find_figures(text)
+        if comparable(stated, one) and one.unit == stated.unit and one.noun in ("", stated.noun)
     ]
-    return (
-        []
-        if any(one.kind == "date" for one in figures)
-        else sorted(alike, key=lambda one: not is_same(stated, one))
-    )
+    return bool(alike) and all(compare(stated, one, limit=True) == "differs" for one in alike)

@@ -13,6 +13,7 @@ Stretch = tuple[int, int]
 _LONGEST_QUIZ = 200  # sentences
 NOT_ASSERTED = "not asserted: a myth or a quiz's question"
 _QUIZ = re.compile(r"\b(?:true(?: or |/)false|T/F)\b[:?.,—– -]*", re.I)
+_ASKED = re.compile(r"(?<=\w)(?:[:,]| [—–-]) true or false\?$", re.I)
 _KEY = re.compile(r"\b(?:true|false)\b", re.I)
 _OWN_KEY = re.compile(r" ?(?:[(\[]|[—–-] )(?:answer: )?(?:true|false)[)\].]*$", re.I)
 
@@ -23,7 +24,7 @@ def asserted(
     """Those of the sentence's claims that the author stands behind. What is marked false is one claim: that it is."""
     if sentence.block.cells:
         return claims
-    earlier = draft.sentences[max(0, sentence.index - 1) : sentence.index]
+    earlier = draft.sentences[max(0, sentence.index - 2) : sentence.index]
     if any(_key_after(draft, one, embedder) == sentence for one in earlier):
         draft.set_aside[sentence.index] = ""
         return []
@@ -34,7 +35,7 @@ def asserted(
     if label := myth_label(text, embedder):
         return [_marked(draft, sentence, (label, len(text)), sentence, (0, len(text[:label].rstrip())))]
     if key:
-        end = own_key.start() if own_key else len(text)
+        end = min(match.start() if match else len(text) for match in (own_key, _ASKED.search(text)))
         if not is_quiz and not (claims or is_checkable(text, embedder)):
             return []
         at = end + own_key[0].startswith(" ") if own_key else 0
@@ -75,11 +76,11 @@ def _is_bare(claim: DraftClaim, embedder: Embedder) -> bool:
 
 
 def _is_quiz(draft: Draft, sentence: Sentence) -> bool:
-    """By its own opening, by the sentence before, or by the heading or lead-in of its list."""
+    """By its own words, by the sentence before or after, or by the heading or lead-in of its list."""
     if _QUIZ.match(sentence.text):
         return not _QUIZ.fullmatch(sentence.text)
     earlier = draft.sentences[max(0, sentence.index - 1) : sentence.index]
-    if any(_QUIZ.fullmatch(one.text) for one in earlier):
+    if any(_QUIZ.fullmatch(one.text) for one in earlier) or _is_asked_after(draft, sentence):
         return True
     if sentence.block.kind != "item" or sentence.start:
         return False
@@ -92,9 +93,20 @@ def _is_quiz(draft: Draft, sentence: Sentence) -> bool:
     return bool(is_led or _QUIZ.search("".join(sentence.block.headings[-1:])))
 
 
+def _is_asked_after(draft: Draft, sentence: Sentence) -> bool:
+    """As in "It is 3 km long. True or false? False."."""
+    following = draft.sentences[sentence.index + 1 : sentence.index + 3]
+    after = [one.text for one in following if one.block is sentence.block]
+    is_asked = bool(_ASKED.search(sentence.text)) or any(map(_QUIZ.fullmatch, after[:1]))
+    return is_asked and all(_KEY.search(text) for text in after[1:])
+
+
 def _key_after(draft: Draft, sentence: Sentence, embedder: Embedder) -> Sentence | None:
     """The next sentence, if all it does is mark this one. "No." after a plain question is an answer like any other."""
-    key = next(iter(draft.sentences[sentence.index + 1 : sentence.index + 2]), None)
+    following = draft.sentences[sentence.index + 1 : sentence.index + 3]
+    key = next(
+        (one for one in following if one.block is not sentence.block or not _QUIZ.fullmatch(one.text)), None
+    )
     if not key or key.block.cells or sentence.block.cells or key.block.headings != sentence.block.headings:
         return None
     is_own_item = (

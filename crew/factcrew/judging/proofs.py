@@ -12,6 +12,8 @@ from factcrew.handoff import DraftClaim, FullRuling, Proof
 from factcrew.inference import Embedder
 from factcrew.judging.fixes import own_words, placed, widened
 from factcrew.judging.standing import usual_action
+from factcrew.language.names import find_names
+from factcrew.language.words import is_past_tense
 from factcrew.schema import FLAGGED, Ruling
 from factcrew.thresholds import PROVEN
 
@@ -53,16 +55,16 @@ def _proofs(case: Case, embedder: Embedder) -> Iterator[Proof]:
 
 
 def _is_worked_example(claim: DraftClaim, proof: Proof) -> bool:
-    """Whether the claim has no figure but those of a sum that is right, on values that its paragraph sets out."""
+    """Whether the claim has no figure but those of a sum that is right, and reports nothing but its own example."""
     text = claim.sentence or claim.claim
     equation = text[proof.start : proof.end]
     operands, given = (
         numbers_in(re.split("[=≈]", equation)[0]),
         numbers_in((claim.paragraph or text).replace(equation, " ")),
     )
-    is_bare = len(claim.own_text.replace(equation, "").split()) < 3
+    is_general = not find_names(text) and not is_past_tense(text)
     return set(numbers_in(claim.own_text)) <= set(numbers_in(equation)) and (
-        is_bare or 2 * sum(one in given for one in operands) > len(operands)
+        is_general or 2 * sum(one in given for one in operands) > len(operands)
     )
 
 
