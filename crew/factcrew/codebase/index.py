@@ -138,7 +138,13 @@ class Codebase:
     def _may_have(self, owner: Symbol, name: str, hops: int) -> bool:
         """Whether the name could come from somewhere that the syntax does not show."""
         if owner.kind == "module":
-            return name in files_beside(owner) or "__getattr__" in owner.members or may_bind(owner, name)
+            is_listed = f'"{name}":' in owner.file.text  # as in a table of aliases
+            return (
+                is_listed
+                or name in files_beside(owner)
+                or "__getattr__" in owner.members
+                or may_bind(owner, name)
+            )
         for cls in self.lineage(owner, hops):
             if {"__getattr__", "__getattribute__", "__slots__"} & cls.members.keys() or is_rewritten(cls):
                 if name in cls.file.text or "__slots__" not in cls.members or "__getattr__" in cls.members:

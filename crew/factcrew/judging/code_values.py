@@ -78,7 +78,8 @@ def _compare(probe: Probe, value: Any, unit: str) -> tuple[bool, str] | None:
         if isinstance(stated, list | tuple) and isinstance(value, list | tuple):
             return list(stated) == list(value), repr(value)
         is_same = stated == value or str(value) in (text, stated)
-        if not is_same and isinstance(value, _CONTAINERS) != isinstance(stated, _CONTAINERS):
+        is_unlike = isinstance(value, _CONTAINERS) != isinstance(stated, _CONTAINERS)
+        if is_unlike and not is_same and not probe.in_docstring:  # A guide may give one item of a list.
             return None
         if isinstance(value, str) and isinstance(stated, str):
             is_same = is_same or _spelled(stated) == _spelled(value) or text[1:-1] == value

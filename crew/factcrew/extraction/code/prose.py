@@ -83,7 +83,11 @@ def _members(clause: Clause) -> Iterator[Probe]:
 
 def _could_only_be_a_member(clause: Clause, owner: Symbol, mention: Mention) -> bool:
     """Without backticks, a class's name may be the project's. What a class "provides" may stand beside it."""
-    earlier = (one for one in clause.mentions if one.start < mention.start)
+    earlier = (
+        one
+        for one in clause.mentions
+        if one.start < mention.start and not re.match(r"§*['’]s", clause.plain[one.end :])
+    )
     is_written = any(one.symbol is owner and clause.plain[one.start] == "§" for one in earlier)
     is_beside = any(not one.owner for one in clause.code.named(mention.name))
     return is_written and not is_beside and not iskeyword(mention.name)
