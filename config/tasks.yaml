@@ -149,7 +149,8 @@ judge_claims:
     First set aside any passage about something else: another company, product, release, person, period or
     direction than the claim and its heading give (X against X Plus, incoming against outgoing). It neither supports
     nor contradicts. Then compare meanings and values, not spellings: 72 hours is three days, "about 400" is fair
-    for 397, and a short name is the same company. Mind "must" against "may", negation, a table's scale, and which
+    for 397, and a short name is the same company. But a misspelled name is wrong, and so are words in quotation marks
+    that the source has otherwise. Leave citation marks such as [2] to code. Mind "must" against "may", negation, a table's scale, and which
     column is which period. "[…]" marks text or rows that you are not shown, so what you see there may not be all.
 
     Judge the author's own words, in <replace>; the claim restates them to stand alone. An error elsewhere in the

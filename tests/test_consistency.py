@@ -13,6 +13,9 @@ WRONG = {
     "Twelve boxes hold 12 boxes × 6 eggs = 70 eggs.": "= 72 eggs",
     "In short, 144 divided by 12 is 14.": "is 12",
     "The mean is (4 + 8 + 9) / 3 = 21 / 3 = 8.": "= 7",
+    "The flour weighs 3 × 500 g = 2.5 kg.": "= 1.5 kg",
+    "Of course 15 percent of 80 is 14.": "is 12",
+    "The pass rate is 30 ÷ 120 = 20 percent.": "= 25 percent",
     "Visits rose from 400 to 500, an increase of 20%.": "increase of 25%",
     "The rate fell 2% to 4% from 6%.": "2 percentage points",
     "Revenue grew by $3 million, from $10.0 million to $12.0 million.": "$2 million",
@@ -35,6 +38,19 @@ SOUND = [
     "The rate rose 50%, from 4% to 6%.",
     "Of the pupils asked, 81% own a phone and 64% a laptop.",
     "The seats are split 34%, 33% and 34% among the three parties.",
+    "A recipe needs 1/4 cup = 60 ml, or 1/2 lb = 8 oz.",
+    "The deal cost £2m + £500,000 = £2.5m.",
+    "We paid rent $500 + bills $100 + $50 = $650 for 2 dozen + 6 = 30 eggs.",
+    "The square root of 9 + 16 is 5, and a 2 x 4 is 3.5 inches wide.",
+    "The area is 3<sup>2</sup> + 4<sup>2</sup> = 25.",
+    "Is it true that 7 × 8 = 54?",
+    "She shot 70-66-65-69=270.",
+    "Income is taxed 12% from $11,000 to $44,725.",
+    "In real terms, pay rose 2%, from $50,000 to $53,000.",
+    "Fire took 40 of the 19th century houses.",
+    "It ran in the Baltimore Sun, June 4, 2030.",
+    "Bake the loaf for 20 minutes. Bake the loaf for 15 minutes.",
+    " + ".join(["5 days"] * 30) + " went by.",
     "The plot was found on Tuesday 5 November 1605.",
 ]
 
@@ -62,12 +78,15 @@ def test_totals(alone):
         "|Site|Staff|Pay|Margin|\n|-|-|-|-|\n|Leeds|120|£3.1|8%|\n|York|45|£1.2|14%|\n|Hull|60|£1.6|9%|\n"
         "|**Total**|235|£5.8|10%|\n\n## Vans\n\n"
         "|Depot|Vans|\n|-|-|\n|Ash|12|\n|Elm|9|\n|Fen|14|\n\nThe depots have 38 vans in total.\n\n## Quarters\n\n"
-        "|Shop|H1|H2|Total|\n|-|-|-|-|\n|North|210|300|510|\n|South|150|170|350|\n|West|90|80|170|\n"
+        "|Shop|H1|H2|Total|\n|-|-|-|-|\n|North|210|300|510|\n|South|150|170|350|\n|West|90|80|170|\n\n## Bills\n\n"
+        "|Item|Cost|\n|-|-|\n|Rent|$500|\n|Food|$200|\n|Travel|$100|\n|Total|$700|\n\n## Order\n\n"
+        "|Item|Qty|Price|Total|\n|-|-|-|-|\n|Rope|4|12|48|\n"
     )
     assert [one.suggested_text for one in document.findings if one.flagged] == [
         "225",
         "The depots have 35 vans in total.",
         "320",
+        "Total|$800",
     ]
 
 

@@ -117,7 +117,7 @@ def test_citations_that_lead_nowhere_are_reported(check, serve):
     site = serve(SiteServer({"/wall": "<title>Just a moment</title><p>Verifying you are human.</p>"}))
     document = check(
         f"Roof hives gave [18 kg]({site.url}/gone) of honey a year [3].\n\n"
-        f"Dimmed lamps drew [40%]({site.url}/wall) fewer [moths](notes/moths.pdf).\n\n[1] Ames 2029",
+        f"Dimmed lamps drew [40%]({site.url}/wall) fewer [moths](notes/moths.pdf).\n\n[1] Ames (2029)",
         STUDIES,
         web=True,
     )
@@ -204,3 +204,30 @@ def test_a_chat_judge_is_held_to_the_same_checks(model, check):
     )
     assert model.requests
     assert verdicts(document) == ["contradicted"] * 3
+
+
+def test_words_that_are_only_mentioned_have_no_speaker(check):
+    document = check(
+        'Brandt rejected the claim that "the new quay is not safe".\n\nProtesters chanted "the new quay is not safe".',
+        HEARING,
+    )
+    assert not any("gives these words" in one.reasoning for one in document.findings)
+
+
+def test_a_numbered_list_is_not_taken_for_references(check):
+    document = check(
+        "The hall opened in 1932 [1].\n\n## Findings\n\n1. The hall has 900 seats.", "The hall has 300 seats."
+    )
+    assert verdicts(document)[-1] == "contradicted"
+
+
+def test_options_and_tables_of_myths_are_not_asserted(check):
+    document = check(
+        "How long is the cave?\n\n- A. The cave is 9 km long.\n- B. The cave is 2 km long.\n\n"
+        "|Myth|Fact|\n|-|-|\n|The cave has 40 bats|The cave has 600 bats|\n\n"
+        "## Common myths\n\n- The cave was found in 1700.",
+        "The cave is 2 km long and has 600 bats. It was found in 1921.",
+    )
+    assert [(one.span.text, one.verdict) for one in document.findings] == [
+        ("The cave has 600 bats", "supported")
+    ]

@@ -9,125 +9,102 @@ from factcrew.checks.calculations import value_of
 from factcrew.handoff import Proof
 from factcrew.language import units
 from factcrew.language.comparison import write_number
+from factcrew.thresholds import NEAR_A_SUM
 
-_SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
-_SIGNS = {
-    "×": "*",
-    "x": "*",
-    "·": "*",
-    "times": "*",
-    "multiplied by": "*",
-    "of": "*",
-    "÷": "/",
-    "divided by": "/",
-}
+_SCALES = {"dozen": 12.0, "hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+_SHORT_SCALES = {"k": 1e3, "m": 1e6, "bn": 1e9}  # of money
+_SIGNS = dict.fromkeys(("×", "x", "·", "times", "multiplied by", "of"), "*") | {"÷": "/", "divided by": "/"}
 _SIGNS |= {"plus": "+", "minus": "-", "−": "-", "–": "-"}
 _NUMBER = r"(?:\d{1,3}(?:,\d{3})+|\d{1,15})(?:\.\d{1,15})?"
 _OPERATOR = r" ?[-+*/×÷·−–] ?| (?:x|times|plus|minus|divided by|multiplied by) |(?<=%) of |(?<=cent) of "
 _EQUALS = r" ?[=≈] ?| (?:equals|is equal to|comes to|makes|gives|is) "
 _OPERAND = (
-    rf"(?P<sign>(?<![\w)%] )(?<![\w)%])[-−])?[{units.CURRENCIES}]?(?P<number>{_NUMBER})"
-    rf"(?: (?P<scale>{'|'.join(_SCALES)})\b)?"
-    rf"(?: ?(?P<unit>{units.PATTERN})(?!\w))?"
+    rf"(?P<sign>(?<![\w)%] )(?<![\w)%])[-−])?(?P<money>[{units.CURRENCIES}])?(?P<number>{_NUMBER})"
+    rf"(?: (?P<scale>{'|'.join(_SCALES)})\b)?(?: ?(?P<unit>{units.PATTERN}|k|bn)(?!\w))?"
 )
 _BARE = re.sub(r"\?P<\w+>", "?:", _OPERAND)
 # What is counted may follow its number, as in "12 boxes × 6 eggs".
-_TERM = rf"\(*{_BARE}(?:(?: [a-z]{{3,}}){{1,3}}?(?= ?[+*×÷=≈]| [x−–-] ))?\)*"
-_SIDE = rf"{_TERM}(?:(?:{_OPERATOR}){_TERM}){{0,30}}"
+_TERM = rf"\({{0,5}}(?>{_BARE}(?:(?: [a-z]{{3,}}){{1,3}}?(?= ?[+*×÷=≈]| [x−–-] ))?\)*)"
+_SIDE = rf"(?>{_TERM}(?:(?:{_OPERATOR}){_TERM}){{0,30}})"
 _EQUATION = re.compile(
-    rf"(?<![\w.,]){_SIDE}(?:(?:{_EQUALS})(?:about |roughly |approximately )?{_SIDE})+(?![\w]|[.,]\d)"
+    rf"(?<![\w.,])(?<!\d:){_SIDE}(?:(?:{_EQUALS})(?:about |roughly |approximately )?{_SIDE})+(?!\w|[.,:]\d)"
 )
-# With a letter, a power or a root at either end it is only a part of the equation.
-_GOES_BEFORE = re.compile(r"(?:[-+*/×÷·−–^√_]|\d|\b(?:x|times|plus|minus|by|log|ln|sin|cos|tan)) ?$")
-_GOES_AFTER = re.compile(r" ?[-+*/×÷·−–^√(²³½¼¾!π]| (?:\d|x\b|times\b|mod|r\b|remainder)")
+# With a letter, a word, a power or a root at either end it is only a part of the equation.
+_GOES_BEFORE = re.compile(
+    r"(?:[-+*/×÷·−–^√_]|\d|\b(?:x|times|plus|minus|by|log|ln|sin|cos|tan|root of)|[+×÷](?: [a-z]+){1,3}) ?$"
+)
+_GOES_AFTER = re.compile(
+    r"(?! \(\D| ?[–-] ?[a-z]{2})(?: ?[-+*/×÷·−–^√(²³½¼¾!π]| (?:\d|x\b|times\b|mod|r\b|remainder))"
+)
 
 
 def check(sentence: str) -> Iterator[Proof]:
     """A proof for each equation, whether it holds or not."""
     text = re.sub(r"`[^`]*`", lambda code: "`" * len(code[0]), sentence)
-    for match in _EQUATION.finditer(text):
+    for match in _EQUATION.finditer(text) if not text.endswith("?") else ():
         start, end = match.span()
         # In "a tip on £80 comes to £80 × 15% = £12" the sum starts after "comes to".
         if lone := re.match(rf"{_TERM}(?:{_EQUALS})", match[0]):
             start += lone.end()
         start += text.startswith("(", start) and match[0].count("(") > match[0].count(")")
         end -= match[0].endswith(")") and match[0].count("(") < match[0].count(")")
-        is_part = _GOES_BEFORE.search(text[:start]) or (
-            _GOES_AFTER.match(text, end) and not re.match(r" \(\D|[ ]?[–-] ?[a-z]{2}", text[end:])
-        )
-        if not is_part and (proof := _worked(text[start:end])):
-            # The words before the result tell it from an operand with the same digits.
-            before = text[start : text.rfind(proof.old, start, end)]
-            lead = (
-                "".join(re.findall(r"(?:[=≈]|\w+) ?$", before))
-                if proof.old and text.count(proof.old) > 1
-                else ""
-            )
-            yield proof.model_copy(
-                update={
-                    "start": start,
-                    "end": end,
-                    "old": lead + proof.old,
-                    "new": proof.new and lead + proof.new,
-                }
-            )
+        before = text[max(0, start - 80) : start]
+        if (
+            _GOES_BEFORE.search(before)
+            or _GOES_AFTER.match(text, end)
+            or not (proof := _worked(text[start:end]))
+        ):
+            continue
+        if proof.old and text.count(proof.old) > 1:  # The sign before the result tells it from an operand.
+            lead = "".join(re.findall(r"(?:[=≈]|\w+) ?$", text[start : text.rfind(proof.old, start, end)]))
+            proof.old, proof.new = lead + proof.old, lead + proof.new
+        if re.search(r"(?:\b(?:that|writes?|wrote|says?|said)|[“\"‘]) ?$", before):
+            proof.caveat = "the sum may be somebody else's"
+        proof.start, proof.end = start, end
+        yield proof
 
 
 def _worked(equation: str) -> Proof | None:
     sides = re.split(_EQUALS, equation)
-    if len(sides) < 2:
-        return None
-    # In words, "2019-20 is 5" and "24/7 is 1" are no sums.
-    if not re.search("[=≈]", equation) and not re.search(r" \S+ |[×÷+]", sides[0]):
+    # "2019-20 is 5", "24/7 = 168 hours" and "1/2 lb = 8 oz" are no sums.
+    if len(sides) < 2 or re.fullmatch(
+        r"[\d/-]+ ?[a-z]*" if re.search("[a-z]", equation) else r"[\d-]+", sides[0]
+    ):
         return None
     for left, right in pairwise(sides):
         given, stated = _readings(left), _readings(right)
         result = list(re.finditer(_OPERAND, right))
         if not given or not stated:
             return None
-        if any(_agree(one, other, result, equation) for one in given for other in stated):
-            continue
-        kinds = {
-            one["unit"] and units.lookup(one["unit"]) for one in re.finditer(_OPERAND, f"{left} {right}")
-        }
-        # Another unit may account for a power of ten, and for much else.
-        is_rescaled = any(one and other and _is_rescaling(one / other) for one in given for other in stated)
-        if (is_rescaled and kinds != {None}) or (" of " in left and len(result) > 1):
-            return None
-        value = given[
-            1
-            if result[0]["scale"] and "%" not in left
-            else 2
-            if len(given) > 2 and "%" in left and "%" not in right
-            else 0
-        ]
-        return _wrong(left, right, value, result)
+        if not any(_agree(one, other, result, equation) for one in given for other in stated):
+            return _wrong(left, right, result, is_plain=not re.search(r"[^\d\s.,()+*/×x÷·−–=≈-]", equation))
     return Proof(verdict="supported", reasoning=f"The sum is right: {equation}.")
 
 
-def _wrong(left: str, right: str, value: float, result: list[re.Match[str]]) -> Proof:
-    first = result[0]
-    is_share = (
-        first["unit"] == "%" and "%" not in left and "/" in left.replace("÷", "/") and "100" not in left
-    )
-    value = value * (100 if is_share else 1) / _SCALES.get(first["scale"], 1)
-    decimals = len(first["number"].partition(".")[2])
-    number = write_number(round(value, decimals if decimals else 2), like=first["number"])
-    units_used = {
-        found.kind: found.name
-        for one in re.finditer(_OPERAND, left)
-        if one["unit"] and (found := units.lookup(one["unit"]))
-    }
-    is_plain = (
-        len(result) == 1 and value >= 0 and not first["sign"] and len(units_used.keys() - {"percent"}) < 2
+def _wrong(left: str, right: str, result: list[re.Match[str]], *, is_plain: bool) -> Proof | None:
+    """By the reading that comes nearest. One that is far off has probably been misread, unless it is all bare numbers."""
+    first, stated = result[0], _readings(right)
+    # Each reading of the left goes with the same reading of the right; "$80 + 10%" has further ones.
+    pairs = [(value, stated[at % len(stated)]) for at, value in enumerate(_readings(left))]
+    ratios = [value / other for value, other in pairs if value * other > 0]
+    ratio = min(ratios, key=lambda one: abs(math.log(one)), default=0.0)
+    is_near = 1 / NEAR_A_SUM <= ratio <= NEAR_A_SUM
+    if not (is_near or (is_plain and ratio)) or re.match(r"[^%]+(?: [-+−] [\d.]+%){2}", left):
+        return None
+    if len(result) > 1:
+        value = write_number(round(ratio * stated[0], 2))
+        return Proof(verdict="contradicted", reasoning=f"{left} is {value}, not {right}.")
+    decimals = len(first["number"].partition(".")[2]) or 2
+    number = write_number(
+        round(ratio * float(first["number"].replace(",", "")), decimals), like=first["number"]
     )
     new = first[0].replace(first["number"], number, 1)
     return Proof(
         verdict="contradicted",
-        reasoning=f"{left} is {new if len(result) == 1 else number}, not {right}.",
-        old=first[0] * (len(result) == 1),
-        new=new * (len(result) == 1 and value >= 0),
-        caveat=None if is_plain else "the units of the sum may need converting",
+        reasoning=f"{left} is {new}, not {first[0]}.",
+        old=first[0],
+        new=new,
+        caveat=None if is_near else "the result is so far off that something else may be meant",
     )
 
 
@@ -138,8 +115,9 @@ def _readings(side: str) -> list[float]:
 
         def number(operand: re.Match[str], depth: int = depth) -> str:
             value = float(operand["number"].replace(",", "")) * (-1 if operand["sign"] else 1)
-            value *= _SCALES.get(operand["scale"], 1) if depth else 1
-            unit = units.lookup(operand["unit"] or "")
+            short = _SHORT_SCALES.get(operand["unit"]) if operand["money"] or operand["unit"] != "m" else None
+            value *= (short or _SCALES.get(operand["scale"], 1)) if depth else 1
+            unit = None if short else units.lookup(operand["unit"] or "")
             if unit and depth >= (2 if unit.kind == "percent" else 3):
                 value *= units.in_base_units(unit)
             return f"({value:.20f})"
@@ -174,11 +152,3 @@ def _agree(given: float, stated: float, result: list[re.Match[str]], equation: s
     )
     step = (10.0 ** -len(decimals) if decimals else 10.0**zeros) * abs(stated) / written
     return abs(given - stated) < step * (1 - 1e-9)
-
-
-def _is_rescaling(ratio: float) -> bool:
-    return (
-        ratio > 0
-        and abs(math.log10(ratio) - round(math.log10(ratio))) < 0.002
-        and round(math.log10(ratio)) in (-9, -6, -3, -2, 2, 3, 6, 9)
-    )

@@ -17,15 +17,18 @@ _WHEN = r"(?: [a-z]+)?(?: (?:in|on|at|for) [^,;A-Z]*?D| (?:last|this) \w+| a \w+
 _FROM_TO = rf"from (?P<old>\d){_WHEN} to (?P<new>\d){_WHEN}"
 _TO_FROM = rf"to (?P<new>\d){_WHEN},? (?:up |down )?from (?P<old>\d){_WHEN}"
 _AGAINST = rf"(?P<new>\d){_WHEN},? (?:versus|against|compared (?:to|with)) (?P<old>\d){_WHEN}"
+_ANOTHER_BASIS = re.compile(
+    r"\b(?:real|adjust\w*|constant|inflation|like-for-like|annuali[sz]ed|organic)\b", re.I
+)
 # In these, a digit stands for one of the sentence's amounts, and D for a date.
 _CHANGES = [
     re.compile(pattern)
     for ends in (_FROM_TO, _TO_FROM, _AGAINST)
     for pattern in (
-        rf"(?:\b(?:by|up|down|rose|fell|grew|[a-z]+ed)|{_CHANGE} of) (?P<by>\d),? {ends}",
-        rf"{ends}(?:,| ?[—–(]) ?(?:an? {_CHANGE} of|up|down|or by) (?P<by>\d)\)?(?:[.;]|$)",
+        rf"(?:\b(?:by|up|down|rose|fell|grew|climbed|dropped|{_CHANGE}e?d)|{_CHANGE} of) (?P<by>\d),? {ends}",
+        rf"{ends}(?:,| ?[—–(]) ?(?:an? {_CHANGE} of|up|down|or by) (?P<by>\d)(?! (?:of|an?|per|each)\b)",
         rf"an? (?P<by>\d) {_CHANGE}(?: in [a-z ]+)?,? {ends}",
-        rf"{ends}(?:,| ?[—–(]) ?an? (?P<by>\d) {_CHANGE}\)?(?:[.;]|$)",
+        rf"{ends}(?:,| ?[—–(]) ?an? (?P<by>\d) {_CHANGE}(?! (?:in|of|an?|per|each)\b)",
     )
 ]
 
@@ -35,7 +38,7 @@ def changes(sentence: str) -> Iterator[Proof]:
     # With "from" after it, "2% to 4%" is no range.
     figures = find_figures(re.sub(r" to (?=\S+(?: [a-z]+)?,? (?:up |down )?from )", " TO ", sentence))
     amounts = [one for one in figures if one.kind not in NAMING]
-    if not 3 <= len(amounts) <= 10:
+    if not 3 <= len(amounts) <= 10 or _ANOTHER_BASIS.search(sentence):
         return
     frame = re.sub(r"\d", "#", sentence)
     for figure in reversed(figures):
@@ -101,12 +104,11 @@ def shares(sentence: str, embedder: Embedder) -> Iterator[Proof]:
             "£",
             "€",
         )
-        joint = re.fullmatch(
-            r" (?:out of(?: the| its| their)?|of (?:the|its|their)) ", sentence[part.end : whole.start]
+        joint = re.fullmatch(r" (?:out )?of(?: the)? ", sentence[part.end : whole.start])
+        is_plain = all(
+            not one.text.endswith(("st", "nd", "rd", "th")) or one.scale > 1 for one in (part, whole)
         )
-        is_counted = part.kind != "count" or (
-            part.text[-1:] != "h" and sentence[whole.end : whole.end + 1] != "-"
-        )
+        is_counted = part.kind != "count" or (is_plain and bool(whole.noun) and sentence[whole.end] != "-")
         if (
             joint
             and is_alike

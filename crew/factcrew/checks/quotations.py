@@ -62,7 +62,8 @@ def _occurrences(quotation: str, parts: list[Passage]) -> Iterator[list[Place]]:
     for passage in parts:
         whole = [one.text for one in passage.excerpts]
         spoken = [" ".join(text[slice(*at)] for at in quotations(text)) for text in whole]
-        for texts in (whole, spoken):
+        unedited = [re.sub(r"\[[^\[\]]*\]", " ", text) for text in whole]
+        for texts in (whole, *(one for one in (spoken, unedited) if one != whole)):
             lines = [" ".join([*_plain(text), ""]) for text in texts]
             text, ends, position = "".join(lines), list(accumulate(map(len, lines))), 0
             while stretches := _in_order(patterns, text, position):
@@ -95,6 +96,13 @@ def _speaker_at(place: Place) -> tuple[str, list[Place]]:
             is_spoken and (at < index or bool(turn(excerpt.text)))
         )
         if name not in ("", PRONOUN):
+            # A pronoun may mean anybody whom its paragraph has named.
+            while (
+                at < index
+                and at
+                and not (passage.excerpts[at].opens_block or turn(passage.excerpts[at].text))
+            ):
+                at -= 1
             return name, [(passage, one) for one in range(at, index + 1)]
         # Other words around a quotation, as in "the mayor said", may mean anybody.
         is_described = not name and quotations(excerpt.text) and terms(narration(excerpt.text))
@@ -121,16 +129,22 @@ def _misattributed(place: Place, parts: list[Passage], who: str) -> Proof | None
         return None
     lines = [excerpt.text for passage in parts for excerpt in passage.excerpts]
     speaks = any(_names(who, speaker(line) or subject(line) * bool(turn(line))) for line in lines)
-    # Somebody may speak for a firm that is named beside them elsewhere.
-    if not speaks and any(_names(who, line) and _names(real, line) for line in map(narration, lines)):
+    # One word may be a role or a call sign, and somebody may speak for a firm that is named beside them elsewhere.
+    is_linked = any(_names(who, line) and _names(real, line) for line in map(narration, lines))
+    if not speaks and (is_linked or " " not in real):
         return None
     real = real.title() if real.isupper() else real
     return Proof(
         verdict="contradicted",
         reasoning=f"The source gives these words to {real}, not {who}.",
-        evidence=[passage.cite(at, "contradicts") for passage, at in places[:1] + places[1:][-1:]],
+        evidence=[
+            passage.cite(at, "contradicts")
+            for passage, at in places
+            if at == place[1] or _names(real, said((passage, at)))
+        ],
         old=who,
         new=real,
+        caveat="the words around the name may have to change with it",
     )
 
 
@@ -150,6 +164,8 @@ def _altered(case: Case, quotation: str, parts: list[Passage], who: str) -> Proo
     originals = [(*one, place) for place in lines for one in _originals(case, quotation, said(place), who)]
     for _, wording, place in sorted(originals, key=lambda one: -one[0]):
         real, places = _speaker_at(place)
+        if "[" in wording:
+            return None  # The source's editor has been at these words too.
         if not (who and real) or _names(who, _told(places)):
             return Proof(
                 verdict="contradicted",

@@ -10,7 +10,16 @@ from factcrew.handoff import DraftClaim, Proof
 from factcrew.language.comparison import comparable, compare
 from factcrew.language.figures import NAMING, Figure, find_figures, without_figures
 from factcrew.language.names import find_names
-from factcrew.language.words import is_common, is_past_tense, is_verb, lemmas, pieces, terms
+from factcrew.language.words import (
+    DETERMINERS,
+    PREPOSITIONS,
+    is_common,
+    is_past_tense,
+    is_verb,
+    lemmas,
+    pieces,
+    terms,
+)
 from factcrew.thresholds import REPEATS_COMPARED
 
 _AS_A_VALUE = re.compile(r"\b(?:is|are|was|were|of|at|to|[a-z]+ed) $")
@@ -51,6 +60,12 @@ def _mentions(index: int, text: str, headings: Sequence[str]) -> Iterator[tuple[
     figures = find_figures(text)
     if not figures or not text.endswith(".") or "://" in text:
         return
+    opening, _, rest = text.partition(" ")
+    if (
+        opening.lower() in lemmas(opening).get("VERB", ())
+        and rest.partition(" ")[0] in DETERMINERS | PREPOSITIONS
+    ):
+        return  # Steps of a method repeat their words.
     words = frozenset(terms(without_figures(text)))
     scope = frozenset(word for name in headings for word in pieces(name) if not is_common(word))
     names = frozenset(word for name in find_names(text) for word in pieces(name)[-1:] if not is_common(word))

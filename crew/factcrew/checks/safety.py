@@ -7,13 +7,21 @@ from pathlib import PurePath
 from factcrew.checks.case import Case, Place, said
 from factcrew.checks.quotes import frame_of
 from factcrew.checks.values import Values
+from factcrew.handoff import DraftClaim
 from factcrew.language.comparison import comparable, is_same
 from factcrew.language.figures import NAMING, Figure, find_figures, without_figures
 from factcrew.language.names import find_names
 from factcrew.language.words import WORD, is_common, pieces, terms
 from factcrew.thresholds import ANCHORS
 
-_MEANT_TO_BE_FALSE = re.compile(r"\b(?:false|untrue|myths?|misconceptions?|quiz)\b", re.I)
+_MEANT_TO_BE_FALSE = re.compile(
+    r"\b(?:false|untrue|myths?|misconceptions?|quiz|wrong\w*|incorrect\w*|mistakes?|the error)\b", re.I
+)
+
+
+def may_be_meant(claim: DraftClaim) -> bool:
+    """Whether the words around it speak of mistakes, in a way that extraction may not have understood."""
+    return bool(_MEANT_TO_BE_FALSE.search(" ".join([*claim.headings, claim.paragraph.replace("`", "_")])))
 
 
 def caveat(case: Case, old: str, new: str, *, by_words: bool) -> str | None:
@@ -37,8 +45,6 @@ def caveat(case: Case, old: str, new: str, *, by_words: bool) -> str | None:
         return "its new name is in no quote"
     if names and any(set(terms(name)) <= set(terms(said(places[0]))) for name in gone.split(" of ")[:-1]):
         return "it takes out a name that its quote has too"
-    if _MEANT_TO_BE_FALSE.search(" ".join([*case.claim.headings, case.claim.paragraph.replace("`", "_")])):
-        return "the draft may give it as a myth or a quiz's question"
     own = case.claim.claim
     kept = (
         name

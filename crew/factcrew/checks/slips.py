@@ -1,5 +1,6 @@
 """The source's digits with another meaning: percent for points, or an amount that has lost its scale."""
 
+import re
 from itertools import combinations
 from math import isclose
 
@@ -7,11 +8,13 @@ from factcrew.checks.case import Case, said
 from factcrew.checks.values import numbers_in
 from factcrew.handoff import Proof
 from factcrew.language.comparison import comparable, compare, value_as, write_number
-from factcrew.language.figures import Figure, find_figures
+from factcrew.language.figures import Figure, find_figures, without_figures
+from factcrew.language.sentences import without_citations
 from factcrew.language.units import CURRENCIES, with_unit
 from factcrew.language.words import coverage
-from factcrew.thresholds import SAME_SUBJECT
+from factcrew.thresholds import SAME_WORDS, SILENT
 
+_LEVEL = re.compile(r"\b(?:is|are|was|were|at|to|from|reached) $")  # and not a change
 _SCALES = (1e12, "trillion"), (1e9, "billion"), (1e6, "million")
 
 
@@ -22,21 +25,27 @@ def check(case: Case) -> Proof | None:
         for text in [with_unit(*cell) for cell in passage.excerpts[at].cells] or [said((passage, at))]
         for figure in find_figures(text)
     ]
-    for stated in find_figures(case.claim.own_text):
+    words = without_citations(case.claim.own_text)
+    for stated in find_figures(words):
         if not stated.number or any(_gives(stated, found) for _, _, found in given):
             continue
+        is_a_level = bool(_LEVEL.search(words, 0, stated.opening))
         for passage, at, found in given:
-            line = f"{passage.context} {passage.excerpts[at].header} {said((passage, at))}"
-            if case.ruling.verdict == "unverifiable" and coverage(case.claim.claim, line) < SAME_SUBJECT:
+            excerpt = passage.excerpts[at]
+            line = f"{passage.context} {excerpt.header} {excerpt.text}"
+            if case.ruling.verdict == "unverifiable" and coverage(without_figures(words), line) < SAME_WORDS:
                 continue
             beside = [one for *place, one in given if place[0] is passage and place[1] == at]
-            if new := _other_measure(stated, found, beside) or _with_scale(stated, found, case):
+            measure = _other_measure(stated, found, beside) * (not is_a_level)
+            if new := measure or _with_scale(stated, found, case):
+                is_sure = (measure or excerpt.cells) and coverage(without_figures(words), line) > SILENT
                 return Proof(
                     verdict="contradicted",
                     reasoning=f"The source gives {new}, not {stated.text}.",
                     evidence=[passage.cite(at, "contradicts")],
                     old=stated.text,
                     new=new,
+                    caveat=None if is_sure else "its quote may be about something else",
                 )
     return None
 

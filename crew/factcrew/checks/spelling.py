@@ -45,7 +45,8 @@ def check(case: Case) -> Proof | None:
             if verdict == "supported" or (
                 is_new and case.holds_with(word.text, twin.text, case.dossier.passages)
             ):
-                is_sure = is_new and twin.is_name and (twin.plain in known or _shares_a_neighbour(word, twin))
+                is_sure = is_new and twin.is_name and word.plain[0] == twin.plain[0]
+                is_sure &= twin.plain in known or _shares_a_neighbour(word, twin)
                 new = twin.text.lower() if word.text.islower() and not twin.is_name else twin.text
                 new = new.capitalize() if word.text.istitle() and new in (new.lower(), new.upper()) else new
                 return Proof(
@@ -93,7 +94,7 @@ def _is_slip(word: _Word, twin: _Word) -> bool:
         return False
     is_inflected = bool(_forms(one) & _forms(other))
     if word.is_name and twin.is_name:
-        is_people = longer in (f"{shorter}n", f"{shorter}i")  # Korean, Israeli
+        is_people = longer == shorter + ("n" if shorter.endswith("a") else "i")  # Korean, Israeli
         return not is_people and not (is_inflected and is_common(one) and is_common(other))
     is_term = all(set(lemmas(text)) <= {"ADJ"} or "NOUN" in lemmas(text) for text in (one, other))
     is_in_place = is_beside or (word.before, word.after) == (twin.before, twin.after)

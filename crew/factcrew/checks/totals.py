@@ -1,5 +1,6 @@
 """A total against the table that it adds up."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -15,7 +16,9 @@ _IN_ALL = re.compile(r"\b(?:total\w*|in all|altogether|combined|between them)\b"
 _CELL = re.compile(
     r"([-−(]?)[^\w\s.]? ?(\(?)((?:\d{1,3}(?:,\d{3})+|\d{1,15})(?:\.\d{1,9})?) ?\)?( ?[^\d\s]{0,12}(?: [a-z]+)?)"
 )
+_APART = re.compile(r"\b(?:of which|incl\w*|excl\w*|less|net|memo)\b", re.I)
 _EARLIER_TOTALS = 4
+_MOST_NESTED = 40  # rows, among which subtotals are sought
 _CAVEAT = "one of the parts may be what is wrong"
 
 Amount = tuple[float, float, str]  # its value, what rounding may hide, and its unit as written
@@ -31,7 +34,12 @@ def in_table(rows: Sequence[Block]) -> Iterator[tuple[Block, Proof]]:
     for names, series in ((labels, columns), (headers, across)):
         is_total = [bool(_TOTAL.search(name)) for name in names]
         for at in (at for at, total in enumerate(is_total) if total):
-            results = [(*run[at], _worked([cell for _, cell in run], is_total, at)) for run in series]
+            if not at and terms(names[0]) != ["total"]:
+                continue  # "Total carbohydrate" is followed by some of its parts.
+            is_plain = sum(is_total) == 1 and not any(_APART.search(name) for name in names)
+            results = [
+                (*run[at], _worked([cell for _, cell in run], is_total, at, is_plain)) for run in series
+            ]
             wrong = [
                 (row, cell, proof) for row, cell, proof in results if proof and proof.verdict != "supported"
             ]
@@ -51,7 +59,7 @@ def _amount(text: str) -> Amount | None:
     return value, 10.0 ** -len(match[3].partition(".")[2]) / 2, match[4].strip(" )")
 
 
-def _worked(cells: list[Cell], is_total: list[bool], at: int) -> Proof | None:
+def _worked(cells: list[Cell], is_total: list[bool], at: int, is_plain: bool) -> Proof | None:
     """None if the cells are not of a kind to be added, as with rates, whose total lies among them."""
     first = max((index + 1 for index in range(at) if is_total[index]), default=0)
     own = range(first, at) if at else range(1, len(cells))
@@ -73,24 +81,22 @@ def _worked(cells: list[Cell], is_total: list[bool], at: int) -> Proof | None:
         for size in range(_EARLIER_TOTALS)
         for some in combinations(earlier[-_EARLIER_TOTALS:], size)
     }
-    # Rows above a section, a subtotal by another name, an "of which" and a deduction are each left out or taken off.
-    sums = {sum(values[start:]) for start in range(len(values) - 1)}
-    sums |= (
-        {sum(values) - times * value for value in values for times in (1, 2)}
-        if len(values) > 2
-        else {values[0] - values[1]}
-    )
+    runs = [
+        (start, end) for end in range(len(values) * (len(values) <= _MOST_NESTED)) for start in range(end)
+    ]
+    # A subtotal by another name is left out, a cost may be taken off, and a price is multiplied.
+    sums = {sum(values), math.prod(values[-2:]), 2 * values[0] - sum(values)}
     sums |= {
         sum(values) - sum(values[start:end])
-        for end in range(len(values))
-        for start in range(end)
+        for start, end in runs
         if _has_subtotal(values, start, end, slack)
     }
+    if not is_plain:  # So may be the rows above a section, and an "of which".
+        sums |= {sum(values[start:]) for start in range(len(values) - 1)}
+        sums |= {sum(values) - times * value for value in values for times in (1, 2)}
     if any(abs(abs(one + more) - abs(total[0])) <= slack for one in sums for more in carried):
         return Proof(verdict="supported", reasoning="")
-    is_nested = any(
-        _has_subtotal(values, start, end, 0) for end in range(len(values)) for start in range(end)
-    )
+    is_nested = any(_has_subtotal(values, start, end, 0) for start, end in runs)
     if (
         min(values) <= total[0] <= max(values)
         or (is_nested and len(values) > 4)
@@ -157,7 +163,7 @@ def in_prose(sentence: str, rows: Sequence[Block]) -> Iterator[Proof]:
     if (
         is_alike
         and stated.number
-        and max(one.value for one in cells) < stated.value < 2 * total
+        and max(0.8 * total, *(one.value for one in cells)) < stated.value < 1.25 * total
         and abs(stated.value - total) > slack
     ):
         right = stated.text.replace(stated.number, write_number(total / stated.scale, like=stated.number), 1)

@@ -8,7 +8,7 @@ from factcrew.handoff import Proof
 from factcrew.language.dates import find_dates
 
 _DAYS = "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"
-_DAY = rf"\b({'|'.join(_DAYS)}|Mon|Tues?|Wed|Thur?s?|Fri|Sat|Sun)\b"
+_DAY = rf"\b({'|'.join(_DAYS)}|Mon|Tues?|Wed|Thur?s?|Fri|(?<![A-Za-z] )Sat|(?<![A-Za-z] )Sun)\b"
 _BEFORE = re.compile(rf"{_DAY}\.?(?: (?:morning|afternoon|evening|night))?,? (?:the )?$")
 _AFTER = re.compile(rf"(?: \(|, a | (?:is|was|fell on|falls on) a ){_DAY}")
 _LAST_JULIAN_YEAR = 1923

@@ -18,6 +18,7 @@ from factcrew.extraction.local import LocalExtractor
 from factcrew.handoff import DraftClaim
 from factcrew.language.comparison import comparable, compare
 from factcrew.language.figures import Figure, find_figures
+from factcrew.language.sentences import without_citations
 from factcrew.language.words import coverage
 from factcrew.runtime import Runtime
 from factcrew.schema import Brief, ClaimType
@@ -136,14 +137,18 @@ class ChatExtractor:
             )
             claims.append(describe(claim, brief))
         has_digits = any(
-            one.kind != "label" and any(map(str.isdigit, one.text)) for one in find_figures(sentence.text)
+            one.kind != "label" and any(map(str.isdigit, one.text))
+            for one in find_figures(without_citations(sentence.text))
         )
         if not claims and (not dismissed or has_digits):
             return self._local.claims_of(draft, brief, sentence)
         stated = [figure for claim in claims for figure in find_figures(claim.claim)]
 
         def has_unstated(text: str) -> bool:
-            return any(_in_digits(figure) and not _among(figure, stated) for figure in find_figures(text))
+            return any(
+                _in_digits(figure) and not _among(figure, stated)
+                for figure in find_figures(without_citations(text))
+            )
 
         if claims and has_unstated(sentence.text):
             # The phrase that the model left out joins its claims, in the author's own words.

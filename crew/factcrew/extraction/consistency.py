@@ -13,7 +13,7 @@ from factcrew.inference import Embedder
 from factcrew.schema import Evidence, Stance
 
 # The text of a typeset formula has lost its fraction bars and its powers.
-_FORMULA = re.compile(r"</?(?:\w+:)?m(?:ath|frac|sup|text|row|[ino])\b|\\[a-z]+\{")
+_FORMULA = re.compile(r"</?(?:\w+:)?(?:m(?:ath|frac|sup|text|row|[ino])|su[bp])\b|\\[a-z]+\{")
 
 
 def _within(text: str, embedder: Embedder) -> list[Proof]:
@@ -61,6 +61,11 @@ class Consistency:
             found += (
                 one for at in self._tables_beside(sentence) for one in totals.in_prose(text, self._tables[at])
             )
+        # A raised digit inside a sum is a power, though the reader takes it for a note's mark.
+        marks = [
+            link.start - sentence.start for link in sentence.block.references if link.url.startswith("#")
+        ]
+        found = [one for one in found if not any(one.start < at < one.end for at in marks)]
         if found and _FORMULA.search(self._document.span(sentence.block, sentence.start, sentence.end).text):
             return []
         return [one.model_copy(update={"evidence": [self._cite(sentence, _stance(one))]}) for one in found]

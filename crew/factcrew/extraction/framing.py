@@ -10,9 +10,11 @@ from factcrew.language.words import pieces
 from factcrew.thresholds import LONGEST_DENIAL
 
 Stretch = tuple[int, int]
+_LETTERED = re.compile(r"\(?[A-Ea-e][.)] ")
 _LONGEST_QUIZ = 200  # sentences
 NOT_ASSERTED = "not asserted: a myth or a quiz's question"
 _QUIZ = re.compile(r"\b(?:true(?: or |/)false|T/F)\b[:?.,—– -]*", re.I)
+_LEAD_IN = re.compile(r"(?:^|\b(?:statements?|following|these|questions?)\b.*)\btrue(?: or |/)false\b", re.I)
 _ASKED = re.compile(r"(?<=\w)(?:[:,]| [—–-]) true or false\?$", re.I)
 _KEY = re.compile(r"\b(?:true|false)\b", re.I)
 _OWN_KEY = re.compile(r" ?(?:[(\[]|[—–-] )(?:answer: )?(?:true|false)[)\].]*$", re.I)
@@ -23,7 +25,12 @@ def asserted(
 ) -> list[DraftClaim]:
     """Those of the sentence's claims that the author stands behind. What is marked false is one claim: that it is."""
     if sentence.block.cells:
-        return claims
+        return _of_row(draft, sentence, claims, embedder)
+    if _is_an_option(draft, sentence) or (
+        sentence.block.kind == "item" and _is_among_myths(sentence, embedder)
+    ):
+        draft.set_aside[sentence.index] = NOT_ASSERTED
+        return []
     earlier = draft.sentences[max(0, sentence.index - 2) : sentence.index]
     if any(_key_after(draft, one, embedder) == sentence for one in earlier):
         draft.set_aside[sentence.index] = ""
@@ -34,6 +41,9 @@ def asserted(
     key = sentence if own_key else _key_after(draft, sentence, embedder)
     if label := myth_label(text, embedder):
         return [_marked(draft, sentence, (label, len(text)), sentence, (0, len(text[:label].rstrip())))]
+    if key and not is_quiz and re.search(r"\bwrong\b", key.text):  # Untrue, or only unjust?
+        draft.set_aside[sentence.index] = NOT_ASSERTED
+        return []
     if key:
         end = min(match.start() if match else len(text) for match in (own_key, _ASKED.search(text)))
         if not is_quiz and not (claims or is_checkable(text, embedder)):
@@ -41,7 +51,7 @@ def asserted(
         at = end + own_key[0].startswith(" ") if own_key else 0
         is_false = _is_false(key.text[at:], embedder)
         return [_marked(draft, sentence, (start, end), key if is_false else None, (at, len(key.text)))]
-    end = len(text) if is_quiz else doubted(text, embedder) if claims else 0
+    end = len(text) if is_quiz else doubted(text, embedder) if claims or "=" in text else 0
     kept = [
         claim
         for claim in claims
@@ -50,6 +60,40 @@ def asserted(
     if end and not kept:
         draft.set_aside[sentence.index] = NOT_ASSERTED
     return kept
+
+
+def _of_row(draft: Draft, row: Sentence, claims: list[DraftClaim], embedder: Embedder) -> list[DraftClaim]:
+    """Beside a column of myths, each other cell stands alone."""
+    myths = [cell for cell in row.block.cells if _names_myths(cell.header, embedder)]
+    if not myths or not claims:
+        return claims
+    others = [cell for cell in row.block.cells if cell not in myths and " " in cell.text]
+    return [draft.place(row, cell.start, cell.end, number, cell.text) for number, cell in enumerate(others)]
+
+
+def _names_myths(title: str, embedder: Embedder) -> bool:
+    return bool(myth_label(f"{title.removesuffix('s')}: and so on", embedder))
+
+
+def _is_among_myths(item: Sentence, embedder: Embedder) -> bool:
+    """The first sentence of an item in a list of myths; its others may put it right."""
+    is_bare = not item.start and not re.match(r"[\w ]+:", item.text)
+    return is_bare and _names_myths("".join(item.block.headings[-1:]), embedder)
+
+
+def _is_an_option(draft: Draft, sentence: Sentence) -> bool:
+    """One of the lettered answers to a question."""
+    block = sentence.block
+    if not (block.label.isalpha() and not block.is_footnote) and not _LETTERED.match(block.text):
+        return False
+    before = (draft.sentences[at] for at in range(sentence.index - 1, -1, -1)[:_LONGEST_QUIZ])
+    question = next(
+        (one for one in before if not (one.block.label.isalpha() or _LETTERED.match(one.block.text))), None
+    )
+    # A lone "A." is the answer to a "Q.".
+    following = draft.sentences[sentence.index : sentence.index + 2 * LONGEST_DENIAL]
+    is_one_of_several = block.text[:2] != "A." or any(one.block.text.startswith("B.") for one in following)
+    return bool(question and question.text.endswith("?")) and is_one_of_several
 
 
 def _marked(
@@ -89,7 +133,7 @@ def _is_quiz(draft: Draft, sentence: Sentence) -> bool:
         (one for one in before if one.block.kind != "item" or one.block.headings != sentence.block.headings),
         None,
     )
-    is_led = lead_in and lead_in.block.headings == sentence.block.headings and _QUIZ.search(lead_in.text)
+    is_led = lead_in and lead_in.block.headings == sentence.block.headings and _LEAD_IN.search(lead_in.text)
     return bool(is_led or _QUIZ.search("".join(sentence.block.headings[-1:])))
 
 

@@ -9,8 +9,10 @@ from urllib.parse import unquote
 from factcrew.documents import SOURCE_SUFFIXES, Block, Document
 from factcrew.handoff import Reference
 
-_NUMBERS = re.compile(r"`[^`]*`|\[(\d{1,3}(?: ?[,;–-] ?\d{1,3})*)\]")
+_NUMBERS = re.compile(r"`[^`]*`|\[([1-9]\d{0,2}(?: ?[,;–-] ?\d{1,3})*)\]")
 _ENTRY = re.compile(r"\[(\d{1,3})\]:? ")
+_HEADING = re.compile(r"(?i)\b(?:references?|sources?|bibliography|cit(?:ed|ations)|(?:end|foot)?notes)\W*$")
+_DETAILS = re.compile(r"\(\d{4}[a-z]?\)|, \d{4}\.?$|\bdoi\b|\w\.(?:md|pdf|txt|html?|docx|csv|xlsx)\b", re.I)
 
 Cite = tuple[int, int, Reference]  # with its stretch of a block's text
 
@@ -21,31 +23,31 @@ class References:
     def __init__(self, document: Document) -> None:
         blocks = [block for block in document.blocks if block.kind != "code"]
         self._notes: defaultdict[str, list[Block]] = defaultdict(list)
+        cited: set[str] = set()
         for block in blocks:
-            if entry := _ENTRY.match(block.text):
+            if (entry := _ENTRY.match(block.text)) and (cited or _is_a_reference(block)):
                 self._notes[entry[1]].append(block)
-            elif block.is_footnote and block.label:
+            elif (block.is_footnote and block.label) or (
+                block.kind == "item" and block.label.isdigit() and cited and _is_a_reference(block)
+            ):
                 self._notes[block.label].append(block)
-        cited = [
-            at
-            for at, block in enumerate(blocks)
-            if any(label not in self._notes for *_, label in _marks(block))
-        ]
-        for block in _last_list(blocks[cited[-1] + 1 :]) if cited else ():
-            self._notes[block.label].append(block)
+            else:
+                cited.update(label for *_, label in _marks(block))
         self._notes.default_factory = None
-        self.entries = {id(block) for own in self._notes.values() for block in own if not block.is_footnote}
-        self._place = {id(block): at for at, block in enumerate(blocks)}
-        self._cites = {
-            id(block): list(self._read(block)) for block in blocks if id(block) not in self.entries
+        listed = {id(block) for own in self._notes.values() for block in own if not block.is_footnote}
+        # An entry that is only a guess keeps its claims.
+        self.entries = {
+            id(one) for one in blocks if id(one) in listed and (_is_a_reference(one) or _is_cited(one, cited))
         }
+        self._place = {id(block): at for at, block in enumerate(blocks)}
+        self._cites = {id(block): list(self._read(block)) for block in blocks if id(block) not in listed}
         self.all = list(dict.fromkeys(one for own in self._cites.values() for *_, one in own))
         self.all += [
             reference
             for label, (block, *others) in self._notes.items()
             if not others and (reference := _reference(label, block)) not in self.all
         ]
-        labels = {label for block in blocks if id(block) not in self.entries for *_, label in _marks(block)}
+        labels = {label for block in blocks if id(block) not in listed for *_, label in _marks(block)}
         self.missing = sorted(labels - self._notes.keys()) if self._notes else []
 
     def of(self, block: Block) -> list[Cite]:
@@ -86,8 +88,14 @@ def _marks(block: Block) -> Iterator[tuple[int, int, str]]:
             yield from ((*match.span(), str(number)) for number in range(ends[0], ends[-1] + 1))
 
 
-def _last_list(blocks: list[Block]) -> list[Block]:
-    numbered = [
-        block for block in blocks if block.kind == "item" and block.label.isdigit() and not block.depth
-    ]
-    return [block for block in numbered if block.headings == numbered[-1].headings]
+def _is_cited(entry: Block, cited: set[str]) -> bool:
+    opening = _ENTRY.match(entry.text)
+    return bool(opening and opening[1] in cited and entry.text[opening.end() :][:1].isupper())
+
+
+def _is_a_reference(block: Block) -> bool:
+    """By its heading, or by what few other items have: a year in brackets, a file's name or an address."""
+    has_target = any(
+        is_document(link.url) for link in block.links if block.text[link.start : link.end] == link.url
+    )
+    return has_target or bool(_HEADING.search("".join(block.headings[-1:])) or _DETAILS.search(block.text))

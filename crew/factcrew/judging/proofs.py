@@ -23,32 +23,37 @@ def proofread(case: Case, embedder: Embedder, *, by_words: bool) -> Ruling:
     if cited := citations.reheard(case):
         case = replace(case, ruling=FullRuling(**dict(cited)))
     claim, ruling = case.claim, case.ruling
-    if proof := next(_proofs(case, embedder), None):
+    if proof := next(_proofs(case, embedder, by_words), None):
         ruling = _ruling(claim, proof)
     elif ruling.suggested_text:
         span = widened(claim, *ruling.stretch) if ruling.stretch else None
         old = span.text if span else own_words(claim)
-        ruling = ruling.model_copy(
-            update={"fix_caveat": safety.caveat(case, old, ruling.suggested_text, by_words=by_words)}
-        )
+        caveat = safety.caveat(case, old, ruling.suggested_text, by_words=by_words)
+        ruling = ruling.model_copy(update={"fix_caveat": caveat})
+    if ruling.suggested_text and not ruling.fix_caveat and safety.may_be_meant(claim):
+        ruling = ruling.model_copy(update={"fix_caveat": "the draft may be showing a mistake on purpose"})
     return _denied(claim, ruling) if claim.denial else ruling
 
 
-def _proofs(case: Case, embedder: Embedder) -> Iterator[Proof]:
+def _proofs(case: Case, embedder: Embedder, by_words: bool) -> Iterator[Proof]:
     """The first is the one that counts."""
     claim, ruling = case.claim, case.ruling
-    wrong = [one for one in claim.proofs if one.verdict != "supported"]
+    is_mended = ruling.verdict in FLAGGED and bool(ruling.suggested_text)
     # A source that gives the right value says which of the draft's own figures is the wrong one.
-    if not (ruling.verdict in FLAGGED and ruling.suggested_text):
-        yield from wrong
-    yield from (one for one in wrong if not one.caveat and one.new)
-    if ruling.verdict == "unchecked":
+    yield from (one for one in claim.proofs if one.verdict != "supported" and not (is_mended and one.caveat))
+    if ruling.verdict == "unchecked" or (is_mended and not by_words):
         return
-    checks: list[Callable[[Case], Proof | None]] = [quotations.check]
-    if not (ruling.verdict in FLAGGED and ruling.suggested_text):
-        checks += [spelling.check]
-    checks += [slips.check, partial(wording.unasserted, embedder=embedder)]
-    checks += [wording.dropped_condition, citations.check, repeats.check]
+    checks: list[Callable[[Case], Proof | None]] = [
+        quotations.check,
+        *[spelling.check] * (not is_mended),
+        slips.check,
+    ]
+    checks += [
+        partial(wording.unasserted, embedder=embedder),
+        wording.dropped_condition,
+        citations.check,
+        repeats.check,
+    ]
     yield from filter(None, (check(case) for check in checks))
     if ruling.verdict == "unverifiable":
         yield from (one for one in claim.proofs if _is_worked_example(claim, one))

@@ -23,7 +23,7 @@ from factcrew.thresholds import LONGEST_DENIAL, LONGEST_PHRASE, SHORTEST_PHRASE
 
 WEIGHTS = Path(__file__).with_name("sentences.npz")
 BUCKETS = 2**14
-_CITATION = re.compile(r"\[\^?\d+\^?\]")
+_CITATION = re.compile(r"\[\^?\d+\^?\]|\[[1-9]\d?(?: ?[,;–-] ?\d\d?)+\]")
 _TURN = re.compile(r"[,—]? ?\b(?:but|yet|whereas|when in)\b|;")
 _WORD = re.compile(r"(?:`[^`]*`|[^\s—])+—?|—")
 

@@ -11,13 +11,14 @@ _QUOTED = re.compile(
 _NAME = r"[A-ZÀ-Þ][\w-]*(?:['’][A-Z]\w+)?"
 _WHO = rf"(?P<who>{_NAME}(?:\.? (?:(?:de|van|von|der|al|da) )*{_NAME})*|s?he|they)"
 _VERB = r"(?:, [^,§]+,)? (?P<verb>[a-z]+)\b"
+_LEADS_IN = r"(?:(?: [a-z]+){0,4}[:,]|(?<= sa(?:id|ys))(?: [a-z]+){0,6})"  # unlike "rejected the claim that"
 # In these, § stands for a quotation, and ¶ follows one that its sentence goes on from.
 _ATTRIBUTIONS = [
     re.compile(pattern)
     for pattern in (
         rf"¶ (?P<verb>[a-z]+) (?P<role>(?:[a-z]+ ){{0,3}}?){_WHO}(?![\w'’])",
         rf"¶ {_WHO}{_VERB}",
-        rf"(?:^|, |\b(?P<role>[a-z]+ )){_WHO}{_VERB}[^§A-Z]{{0,40}}§",
+        rf"(?:^|, |\b(?P<role>[a-z]+ )){_WHO}{_VERB}{_LEADS_IN} §",
         rf"[Aa]ccording to {_WHO}(?![\w'’])",
     )
 ]
