@@ -57,7 +57,9 @@ def rivals(sentences: Sequence[tuple[str, Sequence[str]]]) -> Iterator[tuple[Men
 
 
 def _mentions(index: int, text: str, headings: Sequence[str]) -> Iterator[tuple[object, Mention]]:
-    figures = find_figures(text)
+    figures = tuple(
+        one for one in find_figures(text) if one.kind != "count" or one.noun or not one.text.isalpha()
+    )
     if not figures or not text.endswith(".") or "://" in text:
         return
     opening, _, rest = text.partition(" ")

@@ -33,7 +33,9 @@ def check(case: Case) -> Proof | None:
         for passage, at, found in given:
             excerpt = passage.excerpts[at]
             line = f"{passage.context} {excerpt.header} {excerpt.text}"
-            if case.ruling.verdict == "unverifiable" and coverage(without_figures(words), line) < SAME_WORDS:
+            is_named = bool(excerpt.cells) and coverage(excerpt.cells[0][1], words) == 1
+            is_same_subject = is_named or coverage(without_figures(words), line) >= SAME_WORDS
+            if case.ruling.verdict == "unverifiable" and not is_same_subject:
                 continue
             beside = [one for *place, one in given if place[0] is passage and place[1] == at]
             measure = _other_measure(stated, found, beside) * (not is_a_level)

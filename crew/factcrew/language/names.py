@@ -5,7 +5,7 @@ import re
 from factcrew.language.figures import find_figures
 from factcrew.language.words import FUNCTION_WORDS, is_common
 
-_CAPITALISED = r"[a-z]?[A-ZÀ-Þ][^\W_]*(?:[-&.][^\W_]+)*"
+_CAPITALISED = r"[a-z]?[A-ZÀ-ÖØ-Þ][^\W_]*(?:[-&.][^\W_]+)*"
 _NAME = re.compile(rf"`[^`]+`|(?<![\w$]){_CAPITALISED}(?:(?: of| &|(?<=\b[A-Z])\.)? {_CAPITALISED})*")
 
 
