@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import factcrew
-from factcrew.checks import equations, weekdays
+from factcrew.checks import equations, proportions, weekdays
+from factcrew.inference import Embedder
+from factcrew.inference.pins import EMBEDDING_MODEL
 
 WRONG = {
     "Each of the 4 vans carries 12 crates, so the fleet moves 4 × 12 = 46 crates.": "4 × 12 = 48 crates",
@@ -117,6 +119,17 @@ def test_a_sum_is_flagged_only_if_it_is_wrong(one, other, sign, error):
 @given(st.text("0123456789 +-×/=%$().,xofkm", max_size=40))
 def test_any_text_can_be_searched_for_sums(text):
     assert all(text[proof.start : proof.end] for proof in equations.check(text))
+
+
+@given(
+    st.lists(
+        st.sampled_from(["14", "12", "5%", "$3", "of", "the", "from", "to", "up", "a rise of", ",", "2030"])
+    )
+)
+def test_any_figures_can_be_searched_for_changes_and_shares(words):
+    text = " ".join(words)
+    proofs = [*proportions.changes(text), *proportions.shares(text, Embedder(EMBEDDING_MODEL))]
+    assert all(text[proof.start : proof.end] for proof in proofs)
 
 
 @given(st.dates())

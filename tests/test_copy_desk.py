@@ -231,3 +231,11 @@ def test_options_and_tables_of_myths_are_not_asserted(check):
     assert [(one.span.text, one.verdict) for one in document.findings] == [
         ("The cave has 600 bats", "supported")
     ]
+
+
+def test_a_quotation_of_several_sentences_is_mended_whole(check):
+    document = check(
+        '"Well, yes, the gate is open. You can bring her in now. Thanks a lot," the pilot said.',
+        "PILOT: Yes. The gate is open. You can bring her in now. Thanks a lot.",
+    )
+    assert "gate is open. You can bring her in now. Thanks a lot" in document.findings[0].suggested_text

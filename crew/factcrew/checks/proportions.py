@@ -108,7 +108,9 @@ def shares(sentence: str, embedder: Embedder) -> Iterator[Proof]:
         is_plain = all(
             not one.text.endswith(("st", "nd", "rd", "th")) or one.scale > 1 for one in (part, whole)
         )
-        is_counted = part.kind != "count" or (is_plain and bool(whole.noun) and sentence[whole.end] != "-")
+        is_counted = part.kind != "count" or (
+            is_plain and bool(whole.noun) and not sentence.startswith("-", whole.end)
+        )
         if (
             joint
             and is_alike

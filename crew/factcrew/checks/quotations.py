@@ -9,11 +9,12 @@ from breame.spelling import get_american_spelling
 from text_to_num import alpha2digit
 
 from factcrew.checks.case import Case, Place, said
+from factcrew.documents import split_sentences
 from factcrew.exhibits import exhibits
 from factcrew.handoff import DraftClaim, Passage, Proof
 from factcrew.language.speech import PRONOUN, narration, quotations, speaker, subject, turn
-from factcrew.language.words import WORD, pieces, terms
-from factcrew.thresholds import ALTERED, SHORTEST_QUOTATION
+from factcrew.language.words import WORD, coverage, pieces, terms
+from factcrew.thresholds import ALTERED, SHORTEST_QUOTATION, SILENT
 
 # What an author leaves out or puts in. A word that a bracket changes in part, as in "[T]he", counts as put in.
 _GAP = re.compile(r"\w*\[\w{1,3}\]\w*|\[[^\[\]]*\]|…|\. ?\. ?\.")
@@ -160,17 +161,30 @@ def _is_all_it_says(claim: DraftClaim, words: list[str], place: Place, who: str)
 
 
 def _altered(case: Case, quotation: str, parts: list[Passage], who: str) -> Proof | None:
-    lines = ((passage, at) for passage in parts for at, one in enumerate(passage.excerpts) if not one.cells)
-    originals = [(*one, place) for place in lines for one in _originals(case, quotation, said(place), who)]
-    for _, wording, place in sorted(originals, key=lambda one: -one[0]):
-        real, places = _speaker_at(place)
+    # The source may divide the same words into one sentence more.
+    most = len(split_sentences(quotation))
+    most += most > 1
+    runs = (
+        [(passage, index) for index in range(at, min(at + most, len(passage.excerpts)))]
+        for passage in parts
+        for at, one in enumerate(passage.excerpts)
+        if not one.cells
+    )
+    originals = [(*one, run) for run in runs for one in _originals(case, quotation, run, who)]
+    for _, wording, run in sorted(originals, key=lambda one: -one[0]):
+        run = [
+            place
+            for place in run
+            if max(coverage(said(place), wording), coverage(wording, said(place))) > SILENT
+        ] or run[:1]
+        real, places = _speaker_at(run[0])
         if "[" in wording:
             return None  # The source's editor has been at these words too.
         if not (who and real) or _names(who, _told(places)):
             return Proof(
                 verdict="contradicted",
                 reasoning=f"The quotation is altered. The source's words are: “{wording}”.",
-                evidence=[place[0].cite(place[1], "contradicts")],
+                evidence=[passage.cite(at, "contradicts") for passage, at in run],
                 old=quotation.strip(_ENDS),
                 new=wording,
                 caveat="transcripts and editions differ, and the sentence has to fit the new words",
@@ -184,9 +198,9 @@ def _altered(case: Case, quotation: str, parts: list[Passage], who: str) -> Proo
     )
 
 
-def _originals(case: Case, quotation: str, text: str, who: str) -> Iterator[tuple[float, str]]:
+def _originals(case: Case, quotation: str, run: list[Place], who: str) -> Iterator[tuple[float, str]]:
     """What it may have been made from: nearly its words, or spoken words that the judge took to say the same."""
-    is_quoted = text in map(said, case.quoted)
+    text, is_quoted = " ".join(map(said, run)), bool(set(map(said, run)) & set(map(said, case.quoted)))
     spoken = [text[slice(*at)] for at in checkable(text)] + [text[turn(text) :]] * bool(turn(text))
     for stretch in (*spoken, text):
         if stretch in spoken and " ".join(pieces(stretch)) in " ".join(pieces(quotation)):

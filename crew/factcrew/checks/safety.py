@@ -60,6 +60,8 @@ def caveat(case: Case, old: str, new: str, *, by_words: bool) -> str | None:
         is_quoted = set(terms(brought)) <= set(terms(f"{around} {case.claim.sentence}"))
         return None if is_quoted and not by_words else "it changes the wording, and no figure or name"
     replaced = [one for one in find_figures(old) if one.text not in {own.text for own in find_figures(new)}]
+    if by_words and {one.bound for one in figures} - {"", *(one.bound for one in replaced)}:
+        return "the source's figure is an estimate or a limit, which the sentence may not fit"
     return _doubt_of_subject(case, places, replaced, gone) if by_words else None
 
 
