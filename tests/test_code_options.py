@@ -92,6 +92,23 @@ def test_docs_are_held_to_the_options(check, model, library):
 
 
 @pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("Which tea, 'black' by default.", "'black'"),
+        ("Litres to boil, 1.5 by default.", "1.5"),
+        ("How long (4 minutes by default)", "4 minutes"),
+        ("Which tea; `black` by default", "black"),
+        ("Skip the rinse, enabled by default.", None),
+        ("How long, 4 by default for green tea.", None),
+        ("How long, 4 by default, or 6 with milk.", None),
+    ],
+)
+def test_a_value_may_stand_before_by_default(text, value):
+    found = stated_default(text)
+    assert (text[found.start : found.end] if found and found.is_certain else None) == value
+
+
+@pytest.mark.parametrize(
     "more",
     [
         "parser.parse_known_args()",
@@ -122,6 +139,8 @@ def test_the_readers_keep_their_places_on_any_text(write):
         "`",
         "[default: ",
         "5",
+        ", ",
+        " by default",
         "]",
     ]
 

@@ -43,7 +43,7 @@ def harvest(): ...
 @click.group()
 def main(): ...
 @main.command()
-@click.option("--sugar")
+@click.option("--sugar", default="cane")
 def feed(sugar): ...
 """
 
@@ -93,6 +93,12 @@ def table(name, value):
         ("hive requires mongo 4.0 or newer.", "hive requires Mongo 4.0 or newer."),
         ("Set the `HIVE_YARDS` environment variable.", "Set the `HIVE_NO_COMPILE` environment variable."),
         ("```sh\nhive feed --pollen\n```", "```sh\nhive split --pollen\n```"),
+        ("If you omit `--sugar`, it defaults to `beet`.", "If you omit `--sugar`, it defaults to `cane`."),
+        (
+            "When `--sugar` is not given, the default is `beet`.",
+            "When it rains, `--sugar` defaults to `beet`.",
+        ),
+        ("`--sugar` defaults to `beet` if omitted.", "Without `--sugar`, it defaults to `beet` in winter."),
         (table("max_wait", "90s"), table("max_wait", "60s")),
         (table("LEVELS", "[1, 3]"), table("LEVELS", "[1, 2]")),
     ],

@@ -45,6 +45,7 @@ class Probe(BaseModel):
     conditions: list[str] = []  # the words that say when it holds, nearest first
     others: list[str] = []  # the names listed beside it
     in_docstring: bool = False
+    is_code: bool = False  # `stated` is in backticks, so it is a value and not a description of one
 
 
 class CodeFact(BaseModel):

@@ -40,7 +40,7 @@ def compare_value(probe: Probe, fact: CodeFact) -> Comparison | None:
     others = (_compare(probe, literal(value), fact.unit) for value in fact.namesakes)
     if any(result and result[0] for result in others):
         return None
-    if probe.kind == "option_default" and not _is_comparable(probe.stated, values[-1], fact):
+    if probe.kind == "option_default" and not _is_comparable(probe, values[-1], fact):
         return None
     return Comparison(
         False,
@@ -49,11 +49,12 @@ def compare_value(probe: Probe, fact: CodeFact) -> Comparison | None:
     )
 
 
-def _is_comparable(stated: str, value: Any, fact: CodeFact) -> bool:
+def _is_comparable(probe: Probe, value: Any, fact: CodeFact) -> bool:
     """Help often describes a default ("stdout" for "-", "unlimited" for 0), which is no rival value."""
+    stated = probe.stated
     if isinstance(value, str) and not isinstance(literal(stated), str):
         is_alike = re.sub(r"\d+", "0", stated) == re.sub(r"\d+", "0", value)
-        return is_alike or stated in fact.choices
+        return is_alike or stated in fact.choices or (probe.is_code and value[:1].isalnum())
     if _is_number(value):
         return literal(stated) is not None and (value > 0 or _is_number(literal(stated)))
     return isinstance(value, str | bool)

@@ -12,6 +12,11 @@ CUE = re.compile(
 ENDS_A_VALUE = re.compile(r"[`*]*(?:[ \t]*(?:[,;)\]\r\n]|\.(?!\w)|$)|\s+(?:\(|which|meaning|i\.e))")
 DEPENDS = re.compile(r"[`*]*[\s,]+(?:if|when|for|on|in|unless|or|except|otherwise|but|and)\b")
 _WORD = re.compile(r"[\w/~.:+-]*[\w/]")
+# "Enabled by default" may be said of what a flag turns off.
+_BEFORE_ITS_CUE = re.compile(
+    r"(?i)(?:[(\[]|[,;:.–—-]\s)\s*(?:(?:it|which|this) is\s+)?(?!(?:on|off|enabled|disabled)\b)"
+    r"""(?P<value>`[^`]{1,80}`|"[^"]{0,80}"|'[^']{0,80}'|[\w/~.:+%-]{1,80}(?:(?<=\d) \w+)?)\s+by\s+default\b"""
+)
 
 
 class Default(NamedTuple):
@@ -22,7 +27,12 @@ class Default(NamedTuple):
 
 
 def stated_default(text: str, at: int = 0) -> Default | None:
-    """The value that follows the first such words from `at` on."""
+    """The value that follows the first such words from `at` on, or that "by default" follows."""
+    if (found := _BEFORE_ITS_CUE.search(text, at)) and not CUE.search(text, at, found.start()):
+        start, end = found.span("value")
+        ticks, rest = text[start] == "`", text[found.end() :]
+        is_qualified = DEPENDS.match(rest) or CUE.search(rest) or not ENDS_A_VALUE.match(rest)
+        return Default(found.start(), start + ticks, end - ticks, not is_qualified and "\\" not in found[0])
     if not (cue := CUE.search(text, at)):
         return None
     rest = text[cue.end() : cue.end() + 200]

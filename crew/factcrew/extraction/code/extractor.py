@@ -266,7 +266,8 @@ def _placed(document: Document, block: Block, offset: int, probe: Probe, span: S
     start = own.start - span.start + max(at, 0)
     is_intact = at >= 0 or own.text.split() == probe.stated.split()
     length = len(probe.stated) if at >= 0 else len(own.text)
-    return probe.model_copy(update={"start": start, "end": start + length * is_intact})
+    is_code = block.text.endswith("`", 0, offset + probe.start)
+    return probe.model_copy(update={"start": start, "end": start + length * is_intact, "is_code": is_code})
 
 
 def _merged(

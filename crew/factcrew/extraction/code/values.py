@@ -34,6 +34,23 @@ _SAME_NAME = (
 )
 _OPENS = r"\b(?:default(?: value)?(?: of| for)?|by default,?)(?: the)? $"
 _CLOSES = r"(?: \w+)? (?:by default|unless \w+)"
+# Conditions that say only that the name is not given, which is when any default holds.
+_NOT_GIVEN = (
+    r"(?:(?:is|are)(?: not|n['’]t) (?:given|set|passed|specified|supplied|provided|used)"
+    r"|(?:is|are) (?:omitted|left out|(?:left )?unset|absent|missing))"
+)
+_WITHOUT = (
+    r"(?:without|unless you (?:give|set|pass|specify)|(?:if|when) you (?:omit|leave (?:out|off)|skip"
+    r"|do(?: not|n['’]t) (?:give|set|pass|specify|supply|provide|use)))"
+)
+_IF_UNGIVEN = (
+    rf",? (?:(?:if|when) (?:it {_NOT_GIVEN}|omitted|not (?:given|set|specified))|{_WITHOUT} it)(?=\W*$)"
+)
+_UNGIVEN = re.compile(
+    rf"(?i)(?:{_WITHOUT} (?:the |an? )?§+{_SAME_NAME}|(?:if|when) (?:the )?§+{_SAME_NAME} {_NOT_GIVEN}"
+    rf"|(?:if|when) (?:you leave (?:the )?§+{_SAME_NAME} (?:out|off|unset)|no §+{_SAME_NAME} is \w+))"
+    rf",? (?:then )?(?:it|the|its(?: value)?) (?:will )?(?:{_IS_DEFAULT}|falls? back (?:to|on) )§*"
+)
 _ALIKE = {
     "max": "maximum most limit limits limited cap capped caps longest largest ceiling exceed",
     "min": "minimum least shortest smallest",
@@ -85,6 +102,8 @@ def default_after(clause: Clause, start: int, end: int, stop: int) -> tuple[Stat
     for value in (one for one in stated_values(clause.text) if end < one.start < stop):
         between = clause.plain[end : value.start].strip("§")
         rest = clause.plain[value.end :].lstrip("§")
+        if _UNGIVEN.fullmatch(clause.plain, 0, value.start) and "§" not in opening:
+            return value, not DEPENDS.match(rest)
         is_plain = re.fullmatch(
             rf"{_SAME_NAME},? (?:which |that |\(|\[)?(?:has a )?{_IS_DEFAULT}", between, re.I
         ) or (
@@ -92,9 +111,9 @@ def default_after(clause: Clause, start: int, end: int, stop: int) -> tuple[Stat
             and (re.search(_OPENS, opening, re.I) or re.match(_CLOSES, rest))
         )
         if is_plain or re.search(rf"\b{_IS_DEFAULT}$", between, re.I):
-            is_conditional = DEPENDS.match(re.sub(rf"^{_CLOSES}", "", rest)) or re.search(
-                r"(?i)\b(?:if|when)\b|^(?:with|on|in|for)\b.*,", opening
-            )
+            is_conditional = DEPENDS.match(
+                re.sub(rf"(?i)^(?:{_CLOSES}|{_IF_UNGIVEN})", "", rest)
+            ) or re.search(r"(?i)\b(?:if|when)\b|^(?:with|on|in|for)\b.*,", opening)
             return value, bool(is_plain) and not is_conditional
     return None
 
