@@ -9,6 +9,7 @@ from factcrew.documents import Block, Cell
 from factcrew.handoff import Proof
 from factcrew.language.comparison import last_place, write_number
 from factcrew.language.figures import NAMING, find_figures
+from factcrew.language.units import CURRENCIES
 from factcrew.language.words import terms
 
 _TOTAL = re.compile(r"\b(?:sub-?)?totals?\b", re.I)
@@ -30,7 +31,13 @@ def in_table(rows: Sequence[Block]) -> Iterator[tuple[Block, Proof]]:
         return
     labels, headers = [row.cells[0].text for row in rows], [cell.header for cell in rows[0].cells[1:]]
     columns = [[(row, row.cells[at + 1]) for row in rows] for at in range(len(headers))]
-    across = [[(row, cell) for cell in row.cells[1:]] for row in rows]
+    # A number of shares may stand beside amounts of money.
+    alike = (
+        row
+        for row in rows
+        if len({cell.text.lstrip("-−(")[:1] in CURRENCIES for cell in row.cells[1:] if cell.text}) == 1
+    )
+    across = [[(row, cell) for cell in row.cells[1:]] for row in alike]
     for names, series in ((labels, columns), (headers, across)):
         is_total = [bool(_TOTAL.search(name)) for name in names]
         for at in (at for at, total in enumerate(is_total) if total):
