@@ -10,6 +10,7 @@ from factcrew.handoff import DraftClaim, Proof
 from factcrew.language.comparison import comparable, compare
 from factcrew.language.figures import NAMING, Figure, find_figures, without_figures
 from factcrew.language.names import find_names
+from factcrew.language.speech import turn
 from factcrew.language.words import (
     DETERMINERS,
     PREPOSITIONS,
@@ -22,6 +23,7 @@ from factcrew.language.words import (
 )
 from factcrew.thresholds import REPEATS_COMPARED
 
+_DEFINITE = re.compile(r"\b(?:[Tt]he|[Oo]ur|[Tt]his) ([\w-]+)")
 _AS_A_VALUE = re.compile(r"\b(?:is|are|was|were|of|at|to|[a-z]+ed) $")
 
 
@@ -34,6 +36,7 @@ class Mention:
     clause: frozenset[str]  # the terms between the commas around it, without verbs
     sentence: frozenset[str]
     values: tuple[Figure, ...]  # all that the sentence has
+    subjects: frozenset[str]  # its names, and the words that follow "the"
     scope: frozenset[str]  # the names and numbers in its headings
 
 
@@ -60,7 +63,7 @@ def _mentions(index: int, text: str, headings: Sequence[str]) -> Iterator[tuple[
     figures = tuple(
         one for one in find_figures(text) if one.kind != "count" or one.noun or not one.text.isalpha()
     )
-    if not figures or not text.endswith(".") or "://" in text:
+    if not figures or not text.endswith(".") or "://" in text or turn(text):
         return
     opening, _, rest = text.partition(" ")
     if (
@@ -71,7 +74,12 @@ def _mentions(index: int, text: str, headings: Sequence[str]) -> Iterator[tuple[
     words = frozenset(terms(without_figures(text)))
     scope = frozenset(word for name in headings for word in pieces(name) if not is_common(word))
     names = frozenset(word for name in find_names(text) for word in pieces(name)[-1:] if not is_common(word))
-    for figure in (one for one in figures if one.kind not in ("label", "share", "period") and not one.bound):
+    subjects = names | frozenset(terms(" ".join(_DEFINITE.findall(without_figures(text)))))
+    for figure in (
+        one for one in figures if one.kind not in ("label", "time", "share", "period") and not one.bound
+    ):
+        if figure.kind == "date" and len(figures) > 1:
+            continue  # The same amount may come again on another date.
         is_bare = figure.kind == "count" and not figure.noun
         if is_bare and not _AS_A_VALUE.search(text[max(0, figure.start - 20) : figure.start]):
             continue  # A page, a note or an item's number.
@@ -81,7 +89,7 @@ def _mentions(index: int, text: str, headings: Sequence[str]) -> Iterator[tuple[
         nouns = [word for word in pieces(without_figures(clause)) if _names_something(word)]
         when = frozenset(one.text for one in figures if one.kind in NAMING and one is not figure)
         key = figure.kind, figure.unit, figure.noun, figure.per, when, names, is_past_tense(text)
-        yield key, Mention(index, figure, frozenset(terms(" ".join(nouns))), words, figures, scope)
+        yield key, Mention(index, figure, frozenset(terms(" ".join(nouns))), words, figures, subjects, scope)
 
 
 def _names_something(word: str) -> bool:
@@ -98,6 +106,7 @@ def _is_same_subject(one: Mention, other: Mention) -> bool:
     is_enough = shared >= 2 and (
         3 * shared > min(len(one.sentence), len(other.sentence)) * (2 if one.figure.kind in NAMING else 1)
     )
+    is_enough &= bool(one.subjects & other.subjects)
     return is_in_scope and is_enough and one.clause <= other.sentence and other.clause <= one.sentence
 
 
