@@ -185,6 +185,11 @@ def test_a_dropped_condition_is_imprecise(check):
     assert not document.findings[2].flagged
 
 
+def test_a_rule_without_its_closing_condition_is_imprecise(check):
+    document = check("Guests get a free breakfast.", "Guests get a free breakfast if they book two nights.")
+    assert verdicts(document) == ["imprecise"]
+
+
 def test_an_earlier_version_of_the_draft_is_no_evidence(check):
     text = (
         "# The Elm Street bakery\n\nThe bakery sells {} loaves a day. It was opened by Noor Haddad. Its oven burns "

@@ -83,12 +83,12 @@ def _mentions(index: int, text: str, headings: Sequence[str]) -> Iterator[tuple[
         is_bare = figure.kind == "count" and not figure.noun
         if is_bare and not _AS_A_VALUE.search(text[max(0, figure.start - 20) : figure.start]):
             continue  # A page, a note or an item's number.
-        before = re.split("[,;:] ", text[: figure.start])[-1].split()
+        before = (own := re.split("[,;:] ", text[: figure.start])[-1]).split()
         before = before[: -1 if before and is_verb(before[-1]) else None]
         clause = " ".join([*before, re.split("[,;:] ", text[figure.end :])[0]])
         nouns = [word for word in pieces(without_figures(clause)) if _names_something(word)]
         when = frozenset(one.text for one in figures if one.kind in NAMING and one is not figure)
-        key = figure.kind, figure.unit, figure.noun, figure.per, when, names, is_past_tense(text)
+        key = figure.kind, figure.unit, figure.noun, figure.per, when, names, is_past_tense(own)
         yield key, Mention(index, figure, frozenset(terms(" ".join(nouns))), words, figures, subjects, scope)
 
 

@@ -67,6 +67,10 @@ def caveat(case: Case, old: str, new: str, *, by_words: bool) -> str | None:
 
 def _doubt_of_subject(case: Case, places: list[Place], replaced: list[Figure], gone: str) -> str | None:
     claim = case.claim
+    named = {name for place in places for name in find_names(said(place))}
+    for name in set(find_names(claim.claim)) - named:
+        if longer := next((one for one in named if one.startswith(f"{name} ") and " " in name), None):
+            return f"its quote is about {longer}"
     phrase, sentence = (
         set(terms(text)) - set(terms(gone)) for text in (claim.claim, f"{claim.before} {claim.wording}")
     )

@@ -14,7 +14,7 @@ from factcrew.thresholds import SAME_WORDS, SILENT
 _CONDITION = re.compile(r"\b(?:if|unless|provided|only when|as long as) [^,;.]+", re.I)
 _SOME_CASES = "The source says so of some cases only, and has another rule for the others."
 _THE_REST = re.compile(
-    r"Otherwise\b|(?:Every|Any)(?:one|body) else|(?:For )?(?:[Aa]ll |[Aa]ny )?[Oo]ther(?:s\b| (\w+))"
+    r"Otherwise\b|(?:Every|Any)(?:one|body) else|Others\b|(?:For |All |Any )*[A-Za-z]+er (\w+)"
 )
 
 
@@ -96,6 +96,18 @@ def dropped_condition(case: Case) -> Proof | None:
             is_next = (condition and own + 1 in differing) or (
                 rest and set(terms(rest[1] or "")) <= set(terms(words))
             )
+            # With nothing else left out, a closing condition needs no other case beside it.
+            if (
+                condition
+                and condition.start()
+                and coverage(lines[own][: condition.start()], known) == 1
+                and not is_next
+            ):
+                return Proof(
+                    verdict="imprecise",
+                    reasoning=f"The source adds: {condition[0]}.",
+                    evidence=[passage.cite(own, "contradicts")],
+                )
             for other in [own + 1] if is_next else [at for at in differing if at in narrower][:1]:
                 evidence = [passage.cite(other, "contradicts"), passage.cite(own, "context")]
                 return Proof(verdict="imprecise", reasoning=_SOME_CASES, evidence=evidence)

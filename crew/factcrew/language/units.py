@@ -24,7 +24,8 @@ _SPELLINGS = {
     "kilometer km kilometre; inch inches; foot feet ft; yard; mile mi",
     "area": "meter**2 m2 m² sqm square_metre square_meter; kilometer**2 km2 km² square_kilometre "
     "square_kilometer; foot**2 sq_ft square_feet square_foot; mile**2 square_mile; hectare ha; acre",
-    "volume": "milliliter ml mL millilitre; liter L litre; gallon; meter**3 m³ cubic_metre cubic_meter; "
+    "volume": "milliliter ml mL millilitre; liter L litre; gallon US_gallon; imperial_gallon; "
+    "meter**3 m³ cubic_metre cubic_meter; "
     "foot**3 cubic_foot cubic_feet; inch**3 cubic_inch cubic_inches",
     "mass": "microgram µg μg mcg; milligram mg; gram g gramme; kilogram kg kilo; tonne; ton; ounce oz; lb lbs",
     "speed": "kph km/h kmh kilometres_per_hour kilometers_per_hour kilometres_an_hour; mph miles_per_hour "
