@@ -82,12 +82,13 @@ def dropped_condition(case: Case) -> Proof | None:
             for at, line in enumerate(passage.excerpts)
             if not line.cells and not _is_dated(line.text)
         }
-        narrower = {
+        alike = [at for at, text in lines.items() if coverage(words, text) == 1]
+        narrower = {at for at in alike if coverage(without_figures(lines[at]), known) < 1}
+        for own in (
             at
-            for at, text in lines.items()
-            if coverage(words, text) == 1 > coverage(without_figures(text), known)
-        }
-        for own in sorted(at for at in narrower if all(_gives(one, lines[at]) for one in stated)):
+            for at in alike
+            if coverage(lines[at], known) < 1 and all(_gives(one, lines[at]) for one in stated)
+        ):
             condition = _CONDITION.search(lines[own])
             if condition and coverage(condition[0], known) > SILENT:
                 continue
