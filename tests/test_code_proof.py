@@ -85,12 +85,16 @@ def table(name, value):
         ("Call `Hive.melt`.", "Version 3.0 removed `Hive.melt`."),
         ("`Hive` has a `melt()` method.", "Hive provides a `harvest()` method."),
         ("`Stung` is a subclass of `HiveError`.", "Use a `Hive` subclass such as `Nucleus`."),
-        ("All errors derive from `HiveError`.", "All of these errors derive from `HiveError`."),
+        ("`Stung` derives from `HiveError`.", "All errors derive from `HiveError`."),
+        ("Call `hive.Hive.split()`.", "Call `Hive.split()`."),
+        ("Call `hive.melt()`.", "Call `hive.split()`."),
+        ("```py\nbox = Hive()\nbox.comb\n```", "```py\nbox = Hive()\nbox.wax\n```"),
+        ("The `rest` of `Hive` defaults to 3.", "Out of the box a `Hive` of 4 boxes has a rest of 3 hours."),
         ("`SMOKE` is `False`.", "Bees sting once `SMOKE` is `False`."),
         ("The `rest` of `Hive` defaults to 3 hours.", "The `rest` of `Hive` defaults to 120 minutes."),
         ("The current version is 3.0.", "Since hive 3.0 you can see the current queen."),
         ("hive requires Python 3.8 or newer.", "hive 2.0 requires Python 3.8 or newer."),
-        ("hive requires mongo 4.0 or newer.", "hive requires Mongo 4.0 or newer."),
+        ("hive requires mongo 1.0 or newer.", "hive requires mongo 4.0 or newer."),
         ("Set the `HIVE_YARDS` environment variable.", "Set the `HIVE_NO_COMPILE` environment variable."),
         ("```sh\nhive feed --pollen\n```", "```sh\nhive split --pollen\n```"),
         ("If you omit `--sugar`, it defaults to `beet`.", "If you omit `--sugar`, it defaults to `cane`."),
@@ -110,3 +114,9 @@ def test_a_flag_needs_proof(flags, wrong, sound):
 def test_only_a_slip_is_fixed(flags):
     example = "```py\nfrom hive import Hive\nHive().inspect(maxdepth=1)\nHive().inspect(min_depth=1)\n```"
     assert flags(example) == ["max_depth=1", None]
+
+
+def test_a_missing_name_that_is_not_flagged_is_not_confirmed_either(check, model):
+    text = "`Hive.split()` divides the colony."
+    (finding,) = check(text, {"hive.py": SOURCE, "notes.md": text + " It takes an hour."}).findings
+    assert finding.verdict == "unverifiable"

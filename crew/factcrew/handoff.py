@@ -29,6 +29,9 @@ ProbeKind = Literal[
 ]
 
 
+NAMING_KINDS: tuple[ProbeKind, ...] = ("member", "parameter", "base")
+
+
 class Probe(BaseModel):
     """One thing that a claim says about code. `stated` stands at `start:end` of the claim's span."""
 
@@ -41,7 +44,7 @@ class Probe(BaseModel):
     negated: bool = False
     decides: bool = True  # otherwise it can show the claim wrong, but not right
     refutes: bool = True  # otherwise what it points at is a guess, which cannot show the claim wrong
-    any_namesake: bool = False  # the text leaves open whose it is, so another class may be meant
+    any_namesake: bool = False  # the text leaves open whose value it is, so another class may be meant
     conditions: list[str] = []  # the words that say when it holds, nearest first
     others: list[str] = []  # the names listed beside it
     in_docstring: bool = False

@@ -31,8 +31,6 @@ def _member(code: Codebase, probe: Probe, owner: Symbol) -> CodeFact:
         if found is FOREIGN:
             return CodeFact()
         return listing(owner.label, [probe.stated], [found.quote()], complete=True)
-    if probe.any_namesake and any(one.owner for one in code.named(probe.stated)):
-        return CodeFact()
     scopes = code.lineage(owner) if owner.kind == "class" else [owner]
     places = {name: one.quote() for scope in scopes for name, one in scope.members.items() if name[0] != "_"}
     return with_nearest(listing(owner.label, places, [owner.quote()], complete=True), probe.stated, places)

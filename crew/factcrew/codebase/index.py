@@ -77,6 +77,12 @@ class Codebase:
     def named(self, name: str) -> list[Symbol]:
         return self._by_name.get(name, [])
 
+    def knows(self, name: str) -> bool:
+        """Whether anything in the library has that name: as defined, as set on an object, or as a string key."""
+        spellings = (f".{name} = ", f'"{name}"', f"'{name}'")
+        texts = (module.file.text for module in self.modules)
+        return bool(self.named(name)) or any(one in text for text in texts for one in spellings)
+
     def at(self, key: str) -> Symbol:
         return self._by_key[key]
 

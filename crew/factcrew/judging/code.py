@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePath
 
-from factcrew.handoff import CodeFact, Dossier, DraftClaim, Passage, Probe
+from factcrew.handoff import NAMING_KINDS, CodeFact, Dossier, DraftClaim, Passage, Probe
 from factcrew.judging.code_values import Comparison, compare_value, compare_version, mentions_value
 from factcrew.judging.fixes import own_words
 from factcrew.language.words import terms
@@ -40,7 +40,7 @@ def rule_on_code(dossier: Dossier) -> Ruling | None:
     wrong = [(probe, fact, result) for probe, fact, result in compared if result and not result.agrees]
     if proven := [one for one in wrong if one[0].refutes]:
         return _against(dossier, proven)
-    if any(probe.decides or probe.kind == "parameter" for probe, _, _ in wrong):
+    if any(probe.decides or probe.kind in NAMING_KINDS for probe, _, _ in wrong):
         return None
     deciding = [(fact, result) for probe, fact, result in compared if probe.decides]
     if not deciding or not all(result for _, result in deciding):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from factcrew.codebase import Codebase
 from factcrew.codebase.facts import look_up
-from factcrew.handoff import CODE, Dossier, DraftClaim, Passage
+from factcrew.handoff import CODE, NAMING_KINDS, Dossier, DraftClaim, Passage
 from factcrew.research import Researcher
 from factcrew.research.copies import Fingerprint
 from factcrew.research.library import Library
@@ -12,10 +12,10 @@ from factcrew.runtime import cause
 from factcrew.schema import Brief
 
 
-def _lacks_an_argument(dossier: Dossier) -> bool:
-    """Too loosely worded to flag, yet a model would pass it on seeing that another function takes the name."""
+def _lacks_a_name(dossier: Dossier) -> bool:
+    """Too loosely worded to flag, yet a model would pass it on seeing that something else has the name."""
     return any(
-        probe.kind == "parameter" and not probe.negated and fact.complete and probe.stated not in fact.names
+        probe.kind in NAMING_KINDS and not probe.negated and fact.complete and probe.stated not in fact.names
         for probe, fact in zip(dossier.claim.probes, dossier.facts, strict=True)
     )
 
@@ -41,7 +41,7 @@ class CodeResearcher:
         try:
             dossier = Dossier(claim=claim, facts=[look_up(self._code, probe) for probe in claim.probes])
             if not self._settles(dossier):
-                return dossier if claim.code_only or _lacks_an_argument(dossier) else None
+                return dossier if claim.code_only or _lacks_a_name(dossier) else None
             dossier.history = self._history(claim, draft)
         except Exception as error:
             return Dossier(claim=claim, failure=cause(error))

@@ -40,10 +40,8 @@ def base_probes(clause: Clause) -> Iterator[Probe]:
     # "Extends" is also said of what only adds to something.
     is_class = parent.symbol.kind == "class" if parent.symbol else hasattr(builtins, parent.name)
     for child in children:
-        # An exception that is kept elsewhere may be internal.
-        is_meant = not found["every"] or bool(parent.symbol and child.module is parent.symbol.module)
         negated = bool(re.search(r"\bnot\b|n['’]t", found[0]))
-        probe = about("base", child, parent, negated=negated, refutes=is_class and is_meant)
+        probe = about("base", child, parent, negated=negated, refutes=is_class and bool(found["named"]))
         # No one name would mend a claim about several classes.
         yield probe if len(children) == 1 else probe.model_copy(update={"start": probe.end})
 

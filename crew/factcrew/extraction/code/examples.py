@@ -29,6 +29,7 @@ class Use(NamedTuple):
 class Value(NamedTuple):
     symbol: Symbol = FOREIGN
     is_instance: bool = False
+    is_declared: bool = False  # only a return annotation gives its class
 
 
 def runnable(example: str) -> tuple[str, list[int]]:
@@ -142,7 +143,7 @@ class Examples:
                 )
 
     def _attribute(self, node: ast.Attribute) -> Value:
-        owner, is_instance = self._visit(node.value)
+        owner, is_instance, is_declared = self._visit(node.value)
         if not isinstance(node.ctx, ast.Load) or dotted(node) in self._names:
             return Value()
         start, end = self._file.extent(node)
@@ -151,12 +152,13 @@ class Examples:
             isinstance(node.value, ast.Name) and node.value.id not in self._names and not self._module
         )
         # It may be another library's class of that name, or the name of a file or a logger.
-        is_doubtful = owner.kind == "class" or (
-            node.attr.islower() and not self._file.text.startswith("(", end)
-        )
+        is_called = self._file.text.startswith("(", end)
+        is_doubtful = owner.kind == "class" or (node.attr.islower() and not is_called)
         if is_assumed and is_doubtful and not self._code.member(owner, node.attr):
             return Value()
         is_assumed |= is_instance and isinstance(node.value, ast.Name) and node.value.id not in self._assigned
+        # Any module may have set an attribute on the object.
+        is_assumed |= is_declared or (owner.kind == "class" and not is_called)
         return Value(self._use(owner, node.attr, start if dotted(node) else at, at, is_assumed=is_assumed))
 
     def _use(self, owner: Symbol, name: str, start: int, at: int, *, is_assumed: bool = False) -> Symbol:
@@ -164,7 +166,7 @@ class Examples:
         found = self._code.member(owner, name)
         if found is not FOREIGN:
             probe = Probe(kind="member", subject=owner.key, stated=name, start=at, end=at + len(name))
-            probe.any_namesake = is_assumed
+            probe.refutes = not (is_assumed and not found and self._code.knows(name))
             self._found.append((start, probe.end, f"`{owner.label}` has `{name}`.", probe))
         return found or FOREIGN
 
@@ -208,7 +210,7 @@ class Examples:
             cls in self._code.lineage(one)[1:] for one in self._classes()
         )
         is_abstract = any("abstractmethod" in one.decorators for one in cls.members.values())
-        return Value(cls, True) if is_final and not is_abstract and not is_wrapped(symbol) else Value()
+        return Value(cls, True, True) if is_final and not is_abstract and not is_wrapped(symbol) else Value()
 
     def _classes(self) -> Iterator[Symbol]:
         return (one for one in self._code.symbols if one.kind == "class")

@@ -76,21 +76,23 @@ def _members(clause: Clause) -> Iterator[Probe]:
                 owner,
                 mention,
                 decides=is_all and bool(offers and offers.end() < mention.start),
-                any_namesake=bool(mention.owner) and owner.name.islower(),
-                refutes=bool(mention.owner) or _could_only_be_a_member(clause, owner, mention),
+                refutes=_could_only_be_a_member(clause, owner, mention),
             )
 
 
 def _could_only_be_a_member(clause: Clause, owner: Symbol, mention: Mention) -> bool:
-    """Without backticks, a class's name may be the project's. What a class "provides" may stand beside it."""
+    """Prose names owners loosely, so short of a full import path the name must be one that nothing has."""
+    path = re.search(r"[\w.]*$", clause.text[: mention.start])
+    if mention.owner and path and path[0].count(".") > 1 and clause.code.module(path[0].partition(".")[0]):
+        return True
     earlier = (
         one
         for one in clause.mentions
         if one.start < mention.start and not re.match(r"§*['’]s", clause.plain[one.end :])
     )
     is_written = any(one.symbol is owner and clause.plain[one.start] == "§" for one in earlier)
-    is_beside = any(not one.owner for one in clause.code.named(mention.name))
-    return is_written and not is_beside and not iskeyword(mention.name)
+    is_unknown = not clause.code.knows(mention.name) and not iskeyword(mention.name)
+    return is_unknown and (is_written or bool(mention.owner))
 
 
 def _is_exception(clause: Clause, mention: Mention) -> bool:

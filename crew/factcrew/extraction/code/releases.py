@@ -81,9 +81,8 @@ def _of_project(clause: Clause, probe: Probe, at: int) -> Probe:
     # An extra may be the one for tests, which says nothing of what users need.
     probe.refutes = probe.decides and probe.name in ("Python", *clause.code.project.requirements)
     rest = re.sub(rf"{_OPEN_ENDED}|is required", "", clause.text[probe.end :])
-    # "Redis 5" may be the server, whose client has the same name.
-    may_be_other = probe.name != "Python" and not clause.text.startswith(probe.name, at)
-    if may_be_other or (re.match(r"[ `]*\w", rest) and not rest.lstrip("` ").startswith("and")):
+    # Asking for more than the manifest does may be advice, or be said of the server that a client is named for.
+    if probe.name != "Python" or (re.match(r"[ `]*\w", rest) and not rest.lstrip("` ").startswith("and")):
         probe.conditions = ["some use"]
     return probe
 

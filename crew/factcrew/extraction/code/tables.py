@@ -71,7 +71,8 @@ def read_row(
                     end=start + len(name[1]),
                     others=others,
                     decides=False,
-                    refutes=holder in (*written, *named, *_in_header(code, cell, context)),
+                    refutes=holder in (*written, *named, *_in_header(code, cell, context))
+                    and not code.knows(name[1]),
                 )
             )
     return probes

@@ -93,7 +93,10 @@ def value_probes(clause: Clause) -> Iterator[Probe]:
         return
     for value in values:
         if value.kind != "name" and (described := _described(clause, value, values)):
-            yield _probe(described[0], value, described[1] and not DEPENDS.match(clause.text, value.end))
+            # Among several figures, which words go with which is a guess.
+            is_alone = sum(one.kind == "number" for one in values) <= 1
+            is_plain = is_alone and not DEPENDS.match(clause.text, value.end)
+            yield _probe(described[0], value, described[1] and is_plain)
 
 
 def default_after(clause: Clause, start: int, end: int, stop: int) -> tuple[Stated, bool] | None:
