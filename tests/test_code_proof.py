@@ -87,6 +87,8 @@ def table(name, value):
         ("`Stung` is a subclass of `HiveError`.", "Use a `Hive` subclass such as `Nucleus`."),
         ("`Stung` derives from `HiveError`.", "All errors derive from `HiveError`."),
         ("Call `hive.Hive.split()`.", "Call `Hive.split()`."),
+        ("# Use\n\nCall `hive.melt()`.", "# Version 2.1.0\n\nCall `hive.melt()`."),
+        ("By default the max frames are 2.", "By default the max frames are 2 centimeters."),
         ("Call `hive.melt()`.", "Call `hive.split()`."),
         ("```py\nbox = Hive()\nbox.comb\n```", "```py\nbox = Hive()\nbox.wax\n```"),
         ("The `rest` of `Hive` defaults to 3.", "Out of the box a `Hive` of 4 boxes has a rest of 3 hours."),
@@ -120,3 +122,14 @@ def test_a_missing_name_that_is_not_flagged_is_not_confirmed_either(check, model
     text = "`Hive.split()` divides the colony."
     (finding,) = check(text, {"hive.py": SOURCE, "notes.md": text + " It takes an hour."}).findings
     assert finding.verdict == "unverifiable"
+
+
+def test_a_name_that_hides_its_module_is_followed_through_packages(check, model):
+    sources = {
+        "hive/__init__.py": "from hive.bees import queen\n",
+        "hive/bees/__init__.py": "from hive.bees.queen import queen\n",
+        "hive/bees/queen.py": "queen = object()\n",
+        "pyproject.toml": '[project]\nname = "hive"\nversion = "4.0.dev1"\n',
+    }
+    text = "The current release is 3.9.\n\n```py\nfrom hive import queen\nqueen.lay()\n```\n"
+    assert not any(one.flagged for one in check(text, sources).findings)

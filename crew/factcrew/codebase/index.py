@@ -135,6 +135,11 @@ class Codebase:
 
     def _followed(self, symbol: Symbol, hops: int) -> Symbol:
         if symbol.kind == "import":
+            # A package's own name comes before a submodule that shares it.
+            package, _, name = symbol.target.rpartition(".")
+            own = (self.module(package) or FOREIGN).members.get(name, symbol)
+            if own is not symbol and hops <= _HOPS:
+                return self._followed(own, hops + 1)
             return self.resolve(symbol.target, None, hops + 1)
         if symbol.kind == "attribute" and (alias := dotted(symbol.value)) and not symbol.rebound:
             target = self.resolve(alias, symbol.parent, hops + 1)

@@ -140,6 +140,10 @@ def compare_version(probe: Probe, fact: CodeFact) -> Comparison | None:
     is_series = not probe.name and f"{found}.".startswith(f"{probe.stated}.")
     if is_series or re.sub(r"(\.0)+$", "", found) == re.sub(r"(\.0)+$", "", probe.stated):
         return Comparison(True, reason)
+    if not probe.name and re.search(
+        r"[a-z]", found
+    ):  # Work towards a release does not say which is the latest.
+        return None
     # One feature may need more than the whole project does, but never less.
     if probe.conditions == ["some use"] and _numbers(probe.stated) > _numbers(found):
         return None

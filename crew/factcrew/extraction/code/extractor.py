@@ -29,7 +29,8 @@ _STATES_API = re.compile(
     r"§.*\b(?:returns|raises|throws|accepts|takes|defaults|inherits|yields|reads|writes|removes|creates|requires)\b"
 )
 _LOGS_CHANGES = re.compile(
-    r"(?i)change ?log|^changes|history|release notes|^news|what.s new|migrat|upgrad|^\[?v?\d+\.\d+\.\d"
+    r"(?i)change ?log|^changes|history|release notes|^news|what.s new|migrat|upgrad"
+    r"|^(?:version |release )?\[?v?\d+\.\d+\.\d"
 )
 _CLAUSE = re.compile(
     r"; (?:(?:and|but) )?|,? (?:and|but|while|whereas) (?=(?:it|they) )"

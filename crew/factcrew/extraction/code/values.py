@@ -218,7 +218,7 @@ def _fits(setting: Setting, value: Stated) -> bool:
             else is_timelike == (value.measure == "duration")
         )
     return (
-        not setting.unit
+        (not setting.unit and value.measure in ("count", "percent", "ratio"))
         or setting.unit == "percent"
         or (setting.unit == "bytes" and value.measure != "count")
     )
