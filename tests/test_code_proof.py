@@ -38,6 +38,7 @@ class Hive:
     def inspect(self, max_depth=1): ...
 class Nucleus(Hive):
     def split(self): ...
+    async def inspect(self): ...
 Stung.wax = 1
 def harvest(): ...
 @click.group()
@@ -89,9 +90,10 @@ def table(name, value):
         ("Call `hive.Hive.split()`.", "Call `Hive.split()`."),
         ("# Use\n\nCall `hive.melt()`.", "# Version 2.1.0\n\nCall `hive.melt()`."),
         ("By default the max frames are 2.", "By default the max frames are 2 centimeters."),
+        ("Keep `hive.Skeps` dry.", "Keep `hive.Hives` dry."),
+        ("`Hive.inspect()` is a coroutine.", "Of a `Hive`, `inspect()` is a coroutine."),
         ("Call `hive.melt()`.", "Call `hive.split()`."),
         ("```py\nbox = Hive()\nbox.comb\n```", "```py\nbox = Hive()\nbox.wax\n```"),
-        ("The `rest` of `Hive` defaults to 3.", "Out of the box a `Hive` of 4 boxes has a rest of 3 hours."),
         ("`SMOKE` is `False`.", "Bees sting once `SMOKE` is `False`."),
         ("The `rest` of `Hive` defaults to 3 hours.", "The `rest` of `Hive` defaults to 120 minutes."),
         ("The current version is 3.0.", "Since hive 3.0 you can see the current queen."),

@@ -82,6 +82,9 @@ def _members(clause: Clause) -> Iterator[Probe]:
 
 def _could_only_be_a_member(clause: Clause, owner: Symbol, mention: Mention) -> bool:
     """Prose names owners loosely, so short of a full import path the name must be one that nothing has."""
+    singular = clause.code.named(mention.name[:-1]) if mention.name.endswith("s") else []
+    if any(one.kind == "class" for one in singular):
+        return False
     path = re.search(r"[\w.]*$", clause.text[: mention.start])
     if mention.owner and path and path[0].count(".") > 1 and clause.code.module(path[0].partition(".")[0]):
         return True
@@ -181,7 +184,9 @@ def _traits(clause: Clause) -> Iterator[Probe]:
     if not (subjects := clause.subjects()):
         return
     subject, key = subjects[0], subjects[0].key
-    if subject.kind == "function" and any(one.symbol is subject for one in clause.mentions):
+    own = [one for one in clause.mentions if one.symbol is subject]
+    if subject.kind == "function" and own:
+        is_certain = any(one.owner for one in own) or len(clause.code.named(subject.name)) == 1
         if verb := clause.find(
             r"\b(?:remov(?:es?|ing)|delet(?:es?|ing)|consum(?:es?|ing)|discards?|(leaves) .* (?:in|on))\b"
         ):
@@ -192,7 +197,7 @@ def _traits(clause: Clause) -> Iterator[Probe]:
                 stated="removes",
                 negated=negated,
                 decides=negated,
-                refutes=_follows_a_name(clause, verb),
+                refutes=is_certain and _follows_a_name(clause, verb),
             )
         if verb := clause.find(
             r"\bis (not )?(?:an? )?(?:coroutine|async(?:hronous)?|(synchronous))\b|must be awaited"
@@ -202,7 +207,7 @@ def _traits(clause: Clause) -> Iterator[Probe]:
                 subject=key,
                 stated="async",
                 negated=bool(verb[1]) != bool(verb[2]),
-                refutes=_follows_a_name(clause, verb),
+                refutes=is_certain and _follows_a_name(clause, verb),
             )
     trait = clause.find(
         r"\b(?:is|are) (not )?(?:an? )?(keyword-only|required|mandatory|optional)\b(?! (?:if|when|unless|for|only))"

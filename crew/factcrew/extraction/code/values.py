@@ -93,10 +93,7 @@ def value_probes(clause: Clause) -> Iterator[Probe]:
         return
     for value in values:
         if value.kind != "name" and (described := _described(clause, value, values)):
-            # Among several figures, which words go with which is a guess.
-            is_alone = sum(one.kind == "number" for one in values) <= 1
-            is_plain = is_alone and not DEPENDS.match(clause.text, value.end)
-            yield _probe(described[0], value, described[1] and is_plain)
+            yield _probe(described[0], value, described[1] and not DEPENDS.match(clause.text, value.end))
 
 
 def default_after(clause: Clause, start: int, end: int, stop: int) -> tuple[Stated, bool] | None:
