@@ -53,7 +53,7 @@ SHORTEST_TERM = 5  # letters; shorter words are a letter apart by chance, but fo
 TWO_LETTERS_OFF = 8  # letters from which a misspelling may be two letters off
 SAME_WORDS = 0.8  # of a claim's terms that a line has, if code is to say that it speaks of the same
 ANCHORS = (
-    2  # terms that the local judge's quote shares with a sentence, if it is near evidence or gives a safe fix
+    2  # terms that the local judge's quote shares with a claim, if it is near evidence or gives a safe fix
 )
 SILENT = 0.5  # of a claim's terms, the most that a passage of a cited source has if that does not say it
 NEAR_A_SUM = 2.0  # times; a result with a unit that is further from its sum is taken for a conversion

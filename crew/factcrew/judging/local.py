@@ -83,10 +83,9 @@ class LocalJudge:
         decided = [reading for reading in readings if reading.says != "context"]
         if not decided:
             nearest = min(readings, key=lambda reading: reading.confidence)
-            shared = set(terms(statement.sentence)) & set(terms(nearest.line.text))
-            is_near = nearest.chances["context"] < ON_THE_SUBJECT and len(shared) >= min(
-                ANCHORS, len(terms(statement.sentence)) / 2
-            )
+            own = set(terms(statement.phrase))
+            shares_words = len(own.intersection(terms(nearest.line.text))) >= min(ANCHORS, len(own) / 2)
+            is_near = shares_words and nearest.chances["context"] < ON_THE_SUBJECT
             ruling = _ruling(
                 "unverifiable",
                 [nearest],
