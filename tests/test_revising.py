@@ -122,3 +122,8 @@ def test_another_company_s_call_changes_nothing(write):
     text = "## Harlow\n\nqtrly sales grew 49% to $1.4 billion.\n\nearnings per share $2.70, up 93%.\n"
     revision = factcrew.revise_text(text, sources="s", unsafe_fixes=True)
     assert (revision.text, revision.left) == (text, [])
+
+
+def test_a_fix_keeps_the_author_s_currency_sign(write):
+    source = write("p.csv", "ticket,price\nDay pass,9.25 GBP\nWeek pass,30 GBP")
+    assert factcrew.revise_text("A day pass costs £9.50.", sources=source).text == "A day pass costs £9.25."

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from factcrew.checks.values import numbers_in
 from factcrew.judging.network import Opinion, Stretch
 from factcrew.judging.premises import Premise, Statement
-from factcrew.language.comparison import comparable, compare, restyle
+from factcrew.language.comparison import comparable, compare, restyle, value_as
 from factcrew.language.figures import Figure, find_figures
 from factcrew.language.names import find_names
 from factcrew.language.units import CURRENCIES
@@ -87,6 +87,8 @@ def _has_its_digits(stated: Figure, found: Figure) -> bool:
 def swap_of(stated: Figure, found: Figure, offset: int = 0) -> Swap:
     """An estimate's "about" or "over" goes with its figure. A rule's "up to" stays, and a source's comes along."""
     found = _as_signed(stated, found)
+    if stated.kind in CURRENCIES and found.unit and not stated.unit:  # "£9.25" for "9.25 GBP"
+        found = replace(found, value=value_as(found, stated), unit="")
     start = (
         stated.opening
         if stated.bound in ("about", "nearly") or (stated.bound in ("over", "under") and not found.bound)
