@@ -33,7 +33,7 @@ def within(passages: Iterable[Passage], characters: int) -> list[Passage]:
         earlier, spent = parts.get(passage.key[:2], (None, 0))
         joined = _joined([earlier, passage]) if earlier else passage
         is_titled = openers.setdefault((passage.source, passage.title), passage.part) == passage.part
-        size = len(_shown(joined, len(parts) + 1, _file_name(joined), titled=is_titled)) + 1
+        size = len(_shown(joined, len(parts) + 1, short_name(joined.source), titled=is_titled)) + 1
         if kept and size - spent > characters:
             break
         characters -= size - spent
@@ -54,7 +54,7 @@ def exhibits(passages: Iterable[Passage]) -> list[Passage]:
 
 def shown(passages: Sequence[Passage]) -> str:
     """The passages, numbered from 1. A source's title is given once, and a file goes by its name if that is clear."""
-    names = {passage.source: _file_name(passage) for passage in passages}
+    names = {passage.source: short_name(passage.source) for passage in passages}
     if len(set(names.values())) < len(names):
         names = {source: source for source in names}
     origins = [(passage.source, passage.title) for passage in passages]
@@ -68,8 +68,9 @@ def _place(passage: Passage) -> tuple[int, int]:
     return passage.excerpts[0].page or 0, passage.excerpts[0].line or 0
 
 
-def _file_name(passage: Passage) -> str:
-    return passage.source if "://" in passage.source else PurePath(passage.source).name
+def short_name(source: str) -> str:
+    """A page by its address, and a file without its folders."""
+    return source if "://" in source else PurePath(source).name
 
 
 def _joined(passages: list[Passage]) -> Passage:

@@ -3,6 +3,7 @@
 import re
 from textwrap import shorten
 from typing import Literal
+from urllib.parse import unquote
 
 from pydantic import BaseModel, ConfigDict
 
@@ -91,6 +92,11 @@ class Reference(BaseModel):
     mark: str = ""  # "[2]"
     text: str = ""
     targets: tuple[str, ...] = ()  # addresses and file names
+
+
+def path_of(target: str) -> str:
+    """The file that a link points to, without its anchor or query."""
+    return unquote(re.split("[#?]", target)[0])
 
 
 class Rival(BaseModel):

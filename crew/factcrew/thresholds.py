@@ -49,6 +49,7 @@ ALTERED = (
     0.5,
     0.75,
 )  # of its words that an altered quotation shares with one that the judge quoted, and with any other
+SAME_NAME = 0.75  # of their letters that two spellings of a speaker's name share
 SHORTEST_TERM = 5  # letters; shorter words are a letter apart by chance, but for a name beside the same name
 TWO_LETTERS_OFF = 8  # letters from which a misspelling may be two letters off
 SAME_WORDS = 0.8  # of a claim's terms that a line has, if code is to say that it speaks of the same

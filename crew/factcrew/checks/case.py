@@ -1,6 +1,6 @@
 """What a check against the evidence is given."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -61,6 +61,10 @@ class Case:
             words != claim.claim
             and self.rehear(claim.model_copy(update=mended), passages).verdict == "supported"
         )
+
+
+def places_in(passages: Iterable[Passage]) -> list[Place]:
+    return [(passage, at) for passage in passages for at in range(len(passage.excerpts))]
 
 
 def said(place: Place) -> str:

@@ -1,10 +1,8 @@
 """Whether the source that a claim cites is the one that bears it out."""
 
-from pathlib import PurePath
-
-from factcrew.checks.case import Case
+from factcrew.checks.case import Case, places_in
 from factcrew.checks.values import Values, not_borne_out
-from factcrew.exhibits import interleaved
+from factcrew.exhibits import interleaved, short_name
 from factcrew.handoff import Passage, Proof
 from factcrew.language.words import coverage
 from factcrew.schema import FLAGGED, Ruling
@@ -40,7 +38,7 @@ def check(case: Case) -> Proof | None:
     if not dossier.cited or ruling.verdict != "supported" or is_cited or not agreeing:
         return None
     marks = " ".join(dict.fromkeys(one.mark for one in case.claim.cites))
-    named = marks.strip() or ", ".join(map(_name, dossier.cited))
+    named = marks.strip() or ", ".join(map(short_name, dossier.cited))
     right = min(agreeing, key=lambda one: one.source not in dossier.marks)
     # A link to the web often only explains a word, unless the draft links to the right page elsewhere.
     if not marks.strip() and right.source not in dossier.marks and all("://" in one for one in dossier.cited):
@@ -49,9 +47,10 @@ def check(case: Case) -> Proof | None:
     if not _is_silent(case, own, passages):
         return None
     mark = dossier.marks.get(right.source, "")
+    other = f"{mark} {short_name(right.source)}" if mark else short_name(right.source)
     return Proof(
         verdict="imprecise",
-        reasoning=f"It is cited to {named}, which does not say so. {f'{mark} ' * bool(mark)}{_name(right.source)} does.",
+        reasoning=f"It is cited to {named}, which does not say so. {other} does.",
         evidence=[right, *own.evidence[:1]],
         old=marks * (len(case.claim.cites) == 1),
         new=mark,
@@ -65,7 +64,7 @@ def _passages(case: Case) -> list[Passage]:
 
 def _is_silent(case: Case, own: Ruling, passages: list[Passage]) -> bool:
     """A judge can overlook support, so the cited source must lack the claim's figure or most of its words."""
-    places = [(passage, at) for passage in passages for at in range(len(passage.excerpts))]
+    places = places_in(passages)
     words = case.claim.claim
     if not_borne_out(words, case.claim.own_text, Values.quoted(places)):
         return True
@@ -73,7 +72,3 @@ def _is_silent(case: Case, own: Ruling, passages: list[Passage]) -> bool:
     return (own.verdict == "unverifiable" and not own.evidence) or all(
         coverage(words, text) <= SILENT for text in texts
     )
-
-
-def _name(source: str) -> str:
-    return source if "://" in source else PurePath(source).name

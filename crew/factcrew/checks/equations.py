@@ -9,9 +9,9 @@ from factcrew.checks.calculations import value_of
 from factcrew.handoff import Proof
 from factcrew.language import units
 from factcrew.language.comparison import write_number
+from factcrew.language.figures import SCALES
 from factcrew.thresholds import NEAR_A_SUM
 
-_SCALES = {"dozen": 12.0, "hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 _SHORT_SCALES = {"k": 1e3, "m": 1e6, "bn": 1e9}  # of money
 _SIGNS = dict.fromkeys(("×", "x", "·", "times", "multiplied by", "of"), "*") | {"÷": "/", "divided by": "/"}
 _SIGNS |= {"plus": "+", "minus": "-", "−": "-", "–": "-"}
@@ -20,7 +20,7 @@ _OPERATOR = r" ?[-+*/×÷·−–] ?| (?:x|times|plus|minus|divided by|multiplie
 _EQUALS = r" ?[=≈] ?| (?:equals|is equal to|comes to|makes|gives|is) "
 _OPERAND = (
     rf"(?P<sign>(?<![\w)%] )(?<![\w)%])[-−])?(?P<money>[{units.CURRENCIES}])?(?P<number>{_NUMBER})"
-    rf"(?: (?P<scale>{'|'.join(_SCALES)})\b)?(?: ?(?P<unit>{units.PATTERN}|k|bn)(?!\w))?"
+    rf"(?: (?P<scale>{'|'.join(SCALES)})\b)?(?: ?(?P<unit>{units.PATTERN}|k|bn)(?!\w))?"
 )
 _BARE = re.sub(r"\?P<\w+>", "?:", _OPERAND)
 # What is counted may follow its number, as in "12 boxes × 6 eggs".
@@ -116,7 +116,7 @@ def _readings(side: str) -> list[float]:
         def number(operand: re.Match[str], depth: int = depth) -> str:
             value = float(operand["number"].replace(",", "")) * (-1 if operand["sign"] else 1)
             short = _SHORT_SCALES.get(operand["unit"]) if operand["money"] or operand["unit"] != "m" else None
-            value *= (short or _SCALES.get(operand["scale"], 1)) if depth else 1
+            value *= (short or SCALES.get(operand["scale"], 1)) if depth else 1
             unit = None if short else units.lookup(operand["unit"] or "")
             if unit and depth >= (2 if unit.kind == "percent" else 3):
                 value *= units.in_base_units(unit)

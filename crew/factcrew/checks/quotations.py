@@ -14,7 +14,7 @@ from factcrew.exhibits import exhibits
 from factcrew.handoff import DraftClaim, Passage, Proof
 from factcrew.language.speech import PRONOUN, narration, quotations, speaker, subject, turn
 from factcrew.language.words import WORD, coverage, pieces, terms
-from factcrew.thresholds import ALTERED, SHORTEST_QUOTATION, SILENT
+from factcrew.thresholds import ALTERED, SAME_NAME, SHORTEST_QUOTATION, SILENT
 
 # What an author leaves out or puts in. A word that a bracket changes in part, as in "[T]he", counts as put in.
 _GAP = re.compile(r"\w*\[\w{1,3}\]\w*|\[[^\[\]]*\]|…|\. ?\. ?\.")
@@ -121,7 +121,7 @@ def _told(places: list[Place]) -> str:
 def _names(who: str, text: str) -> bool:
     """By any of its words, or by one that is a letter or so off, which is a matter of spelling."""
     words = [word for word in pieces(text) if len(word) > 2]
-    return any(SequenceMatcher(None, own, word).ratio() > ALTERED[1] for own in pieces(who) for word in words)
+    return any(SequenceMatcher(None, own, word).ratio() > SAME_NAME for own in pieces(who) for word in words)
 
 
 def _misattributed(place: Place, parts: list[Passage], who: str) -> Proof | None:

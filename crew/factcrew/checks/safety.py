@@ -4,7 +4,7 @@ import re
 from difflib import SequenceMatcher
 from pathlib import PurePath
 
-from factcrew.checks.case import Case, Place, said
+from factcrew.checks.case import Case, Place, places_in, said
 from factcrew.checks.quotes import frame_of
 from factcrew.checks.values import Values
 from factcrew.handoff import DraftClaim
@@ -26,8 +26,7 @@ def may_be_meant(claim: DraftClaim) -> bool:
 
 def caveat(case: Case, old: str, new: str, *, by_words: bool) -> str | None:
     """Why a person should decide on `new` for `old`. With `by_words`, the judge is not trusted to know the subject."""
-    agreeing = {one.quote for one in case.ruling.evidence if one.stance == "supports"}
-    places = [(passage, at) for passage, at in case.quoted if passage.excerpts[at].quote not in agreeing]
+    places = [place for place in case.quoted if not _agrees(case, place)]
     gone, brought = _changed(old, new)
     figures = [one for one in find_figures(new) if one.text not in {own.text for own in find_figures(old)}]
     values = Values.quoted(places)
@@ -85,22 +84,21 @@ def _doubt_of_subject(case: Case, places: list[Place], replaced: list[Figure], g
 
     operands = places if case.ruling.worked else []
     is_of_another = any(not phrase & set(terms(without_figures(said(place)))) for place in operands)
-    if is_of_another or max(map(anchors, places)) < min(
-        ANCHORS, len(set(terms(claim.wording)) - set(terms(gone))) / 2
-    ):
+    best = max(map(anchors, places))
+    if is_of_another or best < min(ANCHORS, len(set(terms(claim.wording)) - set(terms(gone))) / 2):
         return "its quote may be about something else"
-    lines = ((passage, at) for passage in case.passages for at in range(len(passage.excerpts)))
-    superseded = {one.quote for one in case.ruling.evidence if one.stance == "supports"}
-    for place in lines:
+    for place in places_in(case.passages):
         has_it = (
             any(is_same(one, other) for one in replaced for other in _figures(place))
             if replaced
             else gone in said(place)
         )
-        is_other = (
-            said(place) not in map(said, places) and place[0].excerpts[place[1]].quote not in superseded
-        )
-        if has_it and is_other and anchors(place) >= max(map(anchors, places)):
+        if (
+            has_it
+            and said(place) not in map(said, places)
+            and not _agrees(case, place)
+            and anchors(place) >= best
+        ):
             return "a source has the draft's own value too"
     rivals = {
         (other.value, other.date)
@@ -109,6 +107,12 @@ def _doubt_of_subject(case: Case, places: list[Place], replaced: list[Figure], g
         if comparable(one, other) and not any(is_same(own, other) for own in find_figures(claim.wording))
     }
     return "its quote has several figures that could be meant" if len(rivals) > 1 and not operands else None
+
+
+def _agrees(case: Case, place: Place) -> bool:
+    """Whether the ruling quotes it as the older word that bears the claim out."""
+    quote = place[0].excerpts[place[1]].quote
+    return any(one.quote == quote and one.stance == "supports" for one in case.ruling.evidence)
 
 
 def _figures(place: Place, context: str = "") -> list[Figure]:

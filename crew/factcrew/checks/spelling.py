@@ -7,7 +7,7 @@ from typing import NamedTuple
 from breame.spelling import get_american_spelling
 from rapidfuzz.distance import OSA
 
-from factcrew.checks.case import Case, Place, said
+from factcrew.checks.case import Case, Place, places_in, said
 from factcrew.handoff import Proof
 from factcrew.language.figures import find_figures
 from factcrew.language.words import FUNCTION_WORDS, coverage, is_common, lemmas, pieces, stem
@@ -28,18 +28,18 @@ def check(case: Case) -> Proof | None:
     claim, verdict = case.claim, case.ruling.verdict
     sentence = claim.sentence or claim.claim
     known, own = set(pieces(f"{claim.paragraph} {sentence}")), set(pieces(claim.own_text))
-    lines = [(passage, at) for passage in case.passages for at in range(len(passage.excerpts))]
-    used = {word for place in lines for word in pieces(f"{place[0].context} {said(place)}")}
+    lines = places_in(case.passages)
     if verdict == "unverifiable":
         places = sorted(lines, key=lambda place: -coverage(claim.wording, said(place)))[:3]
     else:
         places = case.quoted
+    twins = [(place, one) for place in places for one in _words(said(place))]
     for word in (one for one in _words(sentence) if one.plain in own):
-        for place, twin in ((line, one) for line in places for one in _words(said(line))):
+        for place, twin in twins:
             # An author who has both words in one sentence means to tell them apart.
             if not _is_slip(word, twin) or twin.plain in pieces(sentence) or _is_used(word, place, lines):
                 continue
-            is_new = word.plain not in used
+            is_new = not any(word.plain in pieces(f"{one[0].context} {said(one)}") for one in lines)
             if not is_new and not _shares_a_neighbour(word, twin):
                 continue
             if verdict == "supported" or (
@@ -83,9 +83,8 @@ def _is_slip(word: _Word, twin: _Word) -> bool:
     one, other = word.plain, twin.plain
     shorter, longer = sorted((one, other), key=len)
     is_beside = _shares_a_neighbour(word, twin)
-    length = len(longer) + (
-        twin.is_name and is_beside
-    )  # The rest of a name vouches for it like one more letter.
+    # The rest of a name vouches for it like one more letter.
+    length = len(longer) + (twin.is_name and is_beside)
     most = 1 + (length >= TWO_LETTERS_OFF and (one[:1], one[-1:]) == (other[:1], other[-1:]))
     if length < SHORTEST_TERM or not 0 < OSA.distance(one, other, score_cutoff=most) <= most:
         return False

@@ -11,7 +11,7 @@ from factcrew.thresholds import LONGEST_DENIAL
 
 Stretch = tuple[int, int]
 _LETTERED = re.compile(r"\(?[A-Ea-e][.)] ")
-_LONGEST_QUIZ = 200  # sentences
+_LONGEST_QUIZ, _LONGEST_OPTION = 200, 20  # sentences
 NOT_ASSERTED = "not asserted: a myth or a quiz's question"
 _QUIZ = re.compile(r"\b(?:true(?: or |/)false|T/F)\b[:?.,—– -]*", re.I)
 _LEAD_IN = re.compile(r"(?:^|\b(?:statements?|following|these|questions?)\b.*)\btrue(?: or |/)false\b", re.I)
@@ -91,7 +91,7 @@ def _is_an_option(draft: Draft, sentence: Sentence) -> bool:
         (one for one in before if not (one.block.label.isalpha() or _LETTERED.match(one.block.text))), None
     )
     # A lone "A." is the answer to a "Q.".
-    following = draft.sentences[sentence.index : sentence.index + 2 * LONGEST_DENIAL]
+    following = draft.sentences[sentence.index : sentence.index + _LONGEST_OPTION]
     is_one_of_several = block.text[:2] != "A." or any(one.block.text.startswith("B.") for one in following)
     return bool(question and question.text.endswith("?")) and is_one_of_several
 

@@ -4,10 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePath
-from urllib.parse import unquote
 
 from factcrew.documents import SOURCE_SUFFIXES, Block, Document
-from factcrew.handoff import Reference
+from factcrew.handoff import Reference, path_of
 
 _NUMBERS = re.compile(r"`[^`]*`|\[([1-9]\d{0,2}(?: ?[,;–-] ?\d{1,3})*)\]")
 _ENTRY = re.compile(r"\[(\d{1,3})\]:? ")
@@ -69,7 +68,7 @@ class References:
 
 def is_document(target: str) -> bool:
     """A web address, or a file of a kind that can be a source."""
-    path = unquote(re.split("[#?]", target)[0])
+    path = path_of(target)
     is_file = ":" not in path and PurePath(path).suffix.lower() in SOURCE_SUFFIXES
     return is_file or target.lower().startswith(("http://", "https://"))
 

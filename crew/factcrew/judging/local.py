@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
-from pathlib import PurePath
 
+from factcrew.exhibits import short_name
 from factcrew.handoff import Dossier, DraftClaim, FullRuling
 from factcrew.inference import Embedder, Entailment
 from factcrew.judging import NOTHING_FOUND, Hearing
@@ -160,7 +160,7 @@ def _ruling(verdict: Verdict, readings: list[Reading], reasoning: str, fix: str 
 
 def _name(reading: Reading) -> str:
     source, date = reading.line.passage.source, reading.line.date
-    return (source if "://" in source else PurePath(source).name) + (f" ({date})" if date else "")
+    return short_name(source) + (f" ({date})" if date else "")
 
 
 def _worked(reading: Reading, statement: Statement) -> str:

@@ -44,7 +44,7 @@ class Figure:
         return replace(self, value=abs(self.value), text=self.text.lstrip("-−–"))
 
 
-_SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12, "dozen": 12.0}
+SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12, "dozen": 12.0}
 _SHORT_SCALES = {"k": 1e3, "m": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9, "tn": 1e12}
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
 _DAYS = {"day": 1.0, "week": 7.0, "month": 365 / 12, "quarter": 365 / 4, "year": 365.0, "annum": 365.0}
@@ -79,7 +79,7 @@ _UNDER_100 = (
 )
 _WORDS = rf"(?i:{_UNDER_100}(?:(?: (?:hundred|thousand|million))+,? (?:and )?{_UNDER_100}(?: hundred| thousand)*)*)"
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,3}(?: \d{3})+(?![\d,])|\d{1,18})(?:\.\d{1,18})?|\.\d{1,18}"
-_SCALE = "|".join(_SCALES)
+_SCALE = "|".join(SCALES)
 _FRACTION = rf"(?i:(?:(?:an?|{_ONES})[- ](?:third|quarter|fifth|sixth|eighth|tenth)s?|(?:a |one[- ])?half)\b)"
 _TYPED_PART = r"[¼-¾⅐-⅞]|\d\d?[⁄∕][1-9]\d?|(?:1/2|[12]/3|[13]/4|[1357]/8|(?:[13579]|1[135])/16)(?![\d/])"
 _AMOUNT = re.compile(
@@ -213,7 +213,7 @@ def _amount(match: re.Match[str], text: str) -> Figure | None:
         return None
     scale = 1.0
     for word in re.findall("[a-z]+", (match["scale"] or "").lower()):
-        scale *= (_SCALES | _SHORT_SCALES)[word]
+        scale *= (SCALES | _SHORT_SCALES)[word]
     value = (read[0] + 0.5 * bool(match["more"])) * scale * (-1 if match["sign"] else 1)
     figure = Figure(
         *match.span(), match[0], "count", value, step=read[1] * scale, number=match["number"], scale=scale

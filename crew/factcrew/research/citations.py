@@ -3,9 +3,8 @@
 import re
 from collections.abc import Mapping
 from pathlib import PurePath
-from urllib.parse import unquote
 
-from factcrew.handoff import Reference
+from factcrew.handoff import Reference, path_of
 from factcrew.language.words import pieces, terms
 
 
@@ -36,6 +35,6 @@ def resolve(reference: Reference, titles: Mapping[str, str]) -> list[str]:
 def is_target(target: str, source: str) -> bool:
     if "://" in target or "://" in source:
         return target.partition("#")[0].rstrip("/") == source.partition("#")[0].rstrip("/")
-    parts = [part for part in PurePath(unquote(re.split("[#?]", target)[0])).parts if part != ".."]
+    parts = [part for part in PurePath(path_of(target)).parts if part != ".."]
     own = PurePath(source).parts
     return all(one == other for one, other in zip(reversed(parts), reversed(own), strict=False))

@@ -1,14 +1,12 @@
 """Adds to any researcher's dossiers what the exact checks need: a quotation's own words, and the cited sources."""
 
 import os
-import re
 from collections.abc import Callable, Sequence
-from urllib.parse import unquote
 
 from factcrew.checks.quotations import quoted_in
 from factcrew.errors import FactcrewError
 from factcrew.exhibits import interleaved
-from factcrew.handoff import Dossier, Reference
+from factcrew.handoff import Dossier, Reference, path_of
 from factcrew.research.citations import resolve
 from factcrew.research.copies import Fingerprint
 from factcrew.research.library import Library
@@ -86,7 +84,7 @@ class ExactResearch:
                         None if isinstance(error, Unreadable) else str(error)
                     )
         for target in () if sources else reference.targets:
-            file, draft = unquote(re.split("[#?]", target)[0]), self._draft.path
+            file, draft = path_of(target), self._draft.path
             if draft and not file.startswith("/") and not os.path.exists(draft.parent / file):  # noqa: PTH110 - never raises
                 self._warn(
                     f"cited file not read: {target} is not among the sources, nor where the link points"
