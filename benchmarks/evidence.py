@@ -12,9 +12,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from factcrew.agents.config import copy_config
+from factcrew.config.loading import copy_config
 from factcrew.evaluation.cases import score_cases
-from factcrew.settings import Options
+from factcrew.pipeline.options import Options
 from servers.chat import OpenAIServer
 
 

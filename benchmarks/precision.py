@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
+from factcrew.entailment import network
+from factcrew.entailment.premises import Statement
 from factcrew.inference import Embedder, Entailment, Reranker
 from factcrew.inference.pins import EMBEDDING_MODEL, JUDGE_MODEL
 from factcrew.inference.store import BITS
-from factcrew.judging import network
-from factcrew.judging.premises import Statement
 
 RIVALS = 4
 

@@ -20,13 +20,13 @@ from training.public import Public
 from training.sentences import fit_sentences
 from training.states import StoredEntailment
 
+from factcrew.entailment import network
+from factcrew.entailment.ranking import Ranker
+from factcrew.entailment.reading import Reader, Reading
+from factcrew.entailment.selection import Examination
 from factcrew.inference import Embedder
 from factcrew.inference.encoder import CORES
 from factcrew.inference.pins import EMBEDDING_MODEL
-from factcrew.judging import network
-from factcrew.judging.ranking import Ranker
-from factcrew.judging.reading import Reader, Reading
-from factcrew.judging.selection import Examination
 
 
 def train_judge(data: Path, embedder: Embedder, model: StoredEntailment) -> None:

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import settings
 
 from factcrew import cli
-from factcrew.agents.engine import Engine
 from factcrew.inference import Reranker
-from factcrew.settings import Options
+from factcrew.pipeline.engine import Engine
+from factcrew.pipeline.options import Options
 from servers.chat import OpenAIServer
 from support import EXAMPLE, ROOT, Result
 

@@ -10,19 +10,19 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from factcrew.agents.engine import Engine
 from factcrew.documents import read_document
+from factcrew.entailment.network import log_odds
+from factcrew.entailment.premises import Line, Statement
+from factcrew.entailment.ranking import Ranker, Signs
+from factcrew.entailment.reading import Reading
 from factcrew.evaluation.cases import holds
 from factcrew.extraction.draft import Draft
-from factcrew.handoff import Passage
+from factcrew.handoffs import Passage
 from factcrew.inference import Embedder
-from factcrew.judging.network import log_odds
-from factcrew.judging.premises import Line, Statement
-from factcrew.judging.ranking import Ranker, Signs
-from factcrew.judging.reading import Reading
+from factcrew.pipeline.engine import Engine
+from factcrew.pipeline.options import Options
 from factcrew.research.copies import Fingerprint
 from factcrew.schema import FLAGGED, Brief
-from factcrew.settings import Options
 from training.examples import CONTRADICTED, SUPPORTED, UNSTATED
 
 STANCES = "supports", "context", "contradicts"

@@ -8,12 +8,12 @@ from random import Random
 import numpy as np
 
 from factcrew.documents import read_text
-from factcrew.handoff import DraftClaim, Passage
+from factcrew.entailment.premises import Line, Premise, Statement
+from factcrew.entailment.ranking import Ranker, with_units
+from factcrew.handoffs import DraftClaim, Passage
 from factcrew.inference import Embedder
-from factcrew.judging.premises import Line, Premise, Statement
-from factcrew.judging.ranking import Ranker, with_units
-from factcrew.language.comparison import is_same
-from factcrew.language.figures import find_figures
+from factcrew.quantities.comparison import is_same
+from factcrew.quantities.figures import find_figures
 from factcrew.research.passages import passages_of
 from training.written import Sentence, Written
 

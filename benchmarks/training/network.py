@@ -1,4 +1,4 @@
-"""Fits factcrew.judging.network, in PyTorch. That module computes the same things from the exported arrays."""
+"""Fits factcrew.entailment.network, in PyTorch. That module computes the same things from the exported arrays."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from factcrew.entailment.network import EXACT_SIGNS, exact_signs, is_echoed, own_labels, read_pair
 from factcrew.inference import Entailment
-from factcrew.judging.network import EXACT_SIGNS, exact_signs, is_echoed, own_labels, read_pair
 from training.examples import CONTRADICTED, Example
 
 HIDDEN = 128

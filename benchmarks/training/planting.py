@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from random import Random
 
-from factcrew.language.figures import find_figures
-from factcrew.language.names import find_names
+from factcrew.checks.names import find_names
+from factcrew.quantities.figures import find_figures
 
 Edit = tuple[int, int, str]
 

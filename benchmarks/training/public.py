@@ -9,10 +9,10 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from factcrew.handoff import Passage
+from factcrew.entailment.premises import Line
+from factcrew.entailment.selection import witnesses
+from factcrew.handoffs import Passage
 from factcrew.inference import Embedder
-from factcrew.judging.premises import Line
-from factcrew.judging.selection import witnesses
 from factcrew.language.words import coverage
 from training.examples import (
     CONTRADICTED,

@@ -1,4 +1,4 @@
-"""Fits the linear models of factcrew.language.sentences."""
+"""Fits the linear models of factcrew.inference.sentences."""
 
 import json
 import re
@@ -12,8 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from factcrew.documents import read_text
-from factcrew.inference import Embedder
-from factcrew.language import sentences
+from factcrew.inference import Embedder, sentences
 from training import written
 
 HERE = Path(__file__).parent

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from factcrew.cache import digest
 from factcrew.inference import Entailment, Inference
 from factcrew.inference.encoder import Encoded
 from factcrew.inference.pins import JUDGE_MODEL
+from factcrew.runtime.cache import digest
 
 
 class StoredEntailment(Entailment):

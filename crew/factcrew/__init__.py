@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from factcrew.errors import FactcrewError
 
 if TYPE_CHECKING:
-    from factcrew.agents.api import FactCheckCrew, acheck, acheck_text, check, check_text, revise, revise_text
-    from factcrew.agents.gates import FactCheckTool, fact_check_guardrail
+    from factcrew.api import FactCheckCrew, acheck, acheck_text, check, check_text, revise, revise_text
+    from factcrew.integrations.gates import FactCheckTool, fact_check_guardrail
     from factcrew.research.plugins import EvidenceSource
     from factcrew.schema import Event, Finding, Report, Revision
 
@@ -31,7 +31,7 @@ __all__ = [
 
 # Imported on first use, so that the command line answers --help at once.
 _MODULES = {
-    "factcrew.agents.api": (
+    "factcrew.api": (
         "FactCheckCrew",
         "acheck",
         "acheck_text",
@@ -40,7 +40,7 @@ _MODULES = {
         "revise",
         "revise_text",
     ),
-    "factcrew.agents.gates": ("FactCheckTool", "fact_check_guardrail"),
+    "factcrew.integrations.gates": ("FactCheckTool", "fact_check_guardrail"),
     "factcrew.research.plugins": ("EvidenceSource",),
     "factcrew.schema": ("Event", "Finding", "Report", "Revision"),
 }
@@ -49,8 +49,10 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     for module, names in _MODULES.items():
         if name in names:
-            if module == "factcrew.agents.gates":  # It imports CrewAI, which crashes on an unreadable `.env`.
-                import_module("factcrew.environment").load_dotenv()
+            if (
+                module == "factcrew.integrations.gates"
+            ):  # It imports CrewAI, which crashes on an unreadable `.env`.
+                import_module("factcrew.config.environment").prepare_environment()
             return getattr(import_module(module), name)
     raise AttributeError(f"module 'factcrew' has no attribute {name!r}")
 

@@ -12,7 +12,7 @@ from factcrew.desk.settings import DeskSettings
 from factcrew.desk.store import tables
 from factcrew.desk.store.attempts import Attempt
 from factcrew.desk.store.database import open_database
-from factcrew.settings import Options
+from factcrew.pipeline.options import Options
 
 
 def _need(found, what):

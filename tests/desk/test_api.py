@@ -7,9 +7,9 @@ from desk.harness import findings, submit, upload
 from factcrew.desk.checking import Check, prepare
 from factcrew.desk.shapes import Progress
 from factcrew.desk.store import roster
+from factcrew.pipeline.options import Options
 from factcrew.reports import FORMATS
 from factcrew.schema import Finding, Report
-from factcrew.settings import Options
 from servers.base import Reply
 from support import depots
 

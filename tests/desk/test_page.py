@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from desk.harness import PATIENCE, Process, ended, held_after, submit
-from factcrew.agents.config import copy_config
+from factcrew.config.loading import copy_config
 from factcrew.desk.store import tokens
 from factcrew.desk.store.database import open_database
 from servers.chat import Mind, OpenAIServer

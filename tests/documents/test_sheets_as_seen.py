@@ -9,7 +9,7 @@ from documents.builders import make_xlsx
 from documents.views import rows, texts
 from factcrew.documents import read_bytes, read_text
 from factcrew.errors import InputError
-from factcrew.language.figures import find_figures
+from factcrew.quantities.figures import find_figures
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from factcrew.cache import Cache
 from factcrew.runtime import Runtime
+from factcrew.runtime.cache import Cache
 from factcrew.web import Web, WebSettings
 from servers.site import SiteServer
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import trustme
 
-from factcrew.services import Transient
+from factcrew.runtime.services import Transient
 from factcrew.web import Unreadable
 from servers.base import Reply
 from servers.site import SiteServer, article

@@ -1,6 +1,6 @@
 import pytest
 
-from factcrew.services import Fatal, ServiceError, Transient
+from factcrew.runtime.services import Fatal, ServiceError, Transient
 from factcrew.web import Result, Unreadable
 from servers.base import Reply
 from servers.firecrawl import NO_CREDITS, FirecrawlServer

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from factcrew.runtime import Stopped
-from factcrew.services import Fatal, ServiceError, Transient
+from factcrew.runtime.services import Fatal, ServiceError, Transient
 from factcrew.web import Result
 from servers.base import Reply
 from servers.serper import NO_CREDITS, SerperServer

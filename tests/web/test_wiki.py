@@ -1,6 +1,6 @@
 import pytest
 
-from factcrew.services import Fatal, Transient
+from factcrew.runtime.services import Fatal, Transient
 from factcrew.web import Unreadable
 from servers.base import Reply
 from servers.wiki import RealWiki, WikiServer

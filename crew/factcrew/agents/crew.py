@@ -1,20 +1,24 @@
 """The CrewAI crew: three agents and three sequential tasks, built from the YAML."""
 
+from __future__ import annotations
+
 import asyncio
 import contextvars
 import threading
 from collections.abc import Callable
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from crewai import Agent, BaseLLM, Crew, Process, Task
 from crewai.events.event_listener import EventListener
 from crewai.events.utils.console_formatter import set_suppress_console_output
 from pydantic import BaseModel, PrivateAttr
 
-from factcrew.agents.jobs import Job
-from factcrew.handoff import ClaimList, Research
+from factcrew.config.specs import AgentSpec, Config, TaskSpec
+from factcrew.handoffs import ClaimList, Research
 from factcrew.schema import Report
-from factcrew.settings import AgentSpec, Config, TaskSpec
+
+if TYPE_CHECKING:
+    from factcrew.pipeline.jobs import Job
 
 _building = threading.Lock()
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, groupby
 
-from factcrew.handoff import Excerpt
-from factcrew.language.comparison import comparable, compare, value_as, write_number
-from factcrew.language.figures import NAMING, Figure, find_figures
-from factcrew.language.units import CURRENCIES
+from factcrew.config.thresholds import LONGEST_SERIES, NARROW_ROW, TELLING_DIGITS, WIDE_ROW
+from factcrew.handoffs import Excerpt
 from factcrew.language.words import terms
-from factcrew.thresholds import LONGEST_SERIES, NARROW_ROW, TELLING_DIGITS, WIDE_ROW
+from factcrew.quantities.comparison import comparable, compare, value_as, write_number
+from factcrew.quantities.figures import NAMING, Figure, find_figures
+from factcrew.quantities.units import CURRENCIES
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from factcrew.checks.values import NUMBER, Values, converts, numbers_in, rounds_to
 from factcrew.errors import FactcrewError
-from factcrew.language.comparison import last_place, value_as
-from factcrew.language.figures import NAMING, Figure, find_figures
+from factcrew.quantities.comparison import last_place, value_as
+from factcrew.quantities.figures import NAMING, Figure, find_figures
 
 _LONGEST = 400
 _SIGNS = str.maketrans("×÷−–", "*/--", "$€£¥₹%")

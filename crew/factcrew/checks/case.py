@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
-from factcrew.handoff import Dossier, DraftClaim, FullRuling, Passage
+from factcrew.handoffs import Dossier, DraftClaim, FullRuling, Passage
 from factcrew.schema import Ruling
 
 Place = tuple[Passage, int]  # an excerpt

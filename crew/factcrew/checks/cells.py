@@ -1,9 +1,9 @@
 """Whether a cell of the draft's table is a cell of a source's: the same row, the same column and the same value."""
 
-from factcrew.handoff import Excerpt
-from factcrew.language.comparison import is_same
-from factcrew.language.figures import find_figures
+from factcrew.handoffs import Excerpt
 from factcrew.language.words import pieces
+from factcrew.quantities.comparison import is_same
+from factcrew.quantities.figures import find_figures
 
 
 def has_cell(row: Excerpt, claim: str) -> bool:

@@ -2,11 +2,11 @@
 
 from factcrew.checks.case import Case, places_in
 from factcrew.checks.values import Values, not_borne_out
-from factcrew.exhibits import interleaved, short_name
-from factcrew.handoff import Passage, Proof
+from factcrew.config.thresholds import SILENT
+from factcrew.handoffs import Passage, Proof
 from factcrew.language.words import coverage
+from factcrew.llm.exhibits import interleaved, short_name
 from factcrew.schema import FLAGGED, Ruling
-from factcrew.thresholds import SILENT
 
 
 def reheard(case: Case) -> Ruling | None:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from factcrew.checks.calculations import value_of
-from factcrew.handoff import Proof
-from factcrew.language import units
-from factcrew.language.comparison import write_number
-from factcrew.language.figures import SCALES
-from factcrew.thresholds import NEAR_A_SUM
+from factcrew.config.thresholds import NEAR_A_SUM
+from factcrew.handoffs import Proof
+from factcrew.quantities import units
+from factcrew.quantities.comparison import write_number
+from factcrew.quantities.figures import SCALES
 
 _SHORT_SCALES = {"k": 1e3, "m": 1e6, "bn": 1e9}  # of money
 _SIGNS = dict.fromkeys(("×", "x", "·", "times", "multiplied by", "of"), "*") | {"÷": "/", "divided by": "/"}

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise, product
 
 from factcrew.checks.slips import points
-from factcrew.handoff import Proof
+from factcrew.handoffs import Proof
 from factcrew.inference import Embedder
-from factcrew.language.comparison import last_place, value_as, write_number
-from factcrew.language.figures import NAMING, Figure, find_figures
-from factcrew.language.sentences import divides_a_whole
+from factcrew.inference.sentences import divides_a_whole
+from factcrew.quantities.comparison import last_place, value_as, write_number
+from factcrew.quantities.figures import NAMING, Figure, find_figures
 
 _MOST_PARTS = 10
 _CHANGE = "(?:rise|increase|gain|jump|growth|fall|drop|decrease|decline|cut|reduction|change)"

@@ -9,12 +9,12 @@ from breame.spelling import get_american_spelling
 from text_to_num import alpha2digit
 
 from factcrew.checks.case import Case, Place, said
+from factcrew.config.thresholds import ALTERED, SAME_NAME, SHORTEST_QUOTATION, SILENT
 from factcrew.documents import split_sentences
-from factcrew.exhibits import exhibits
-from factcrew.handoff import DraftClaim, Passage, Proof
+from factcrew.handoffs import DraftClaim, Passage, Proof
 from factcrew.language.speech import PRONOUN, narration, quotations, speaker, subject, turn
 from factcrew.language.words import WORD, coverage, pieces, terms
-from factcrew.thresholds import ALTERED, SAME_NAME, SHORTEST_QUOTATION, SILENT
+from factcrew.llm.exhibits import exhibits
 
 # What an author leaves out or puts in. A word that a bracket changes in part, as in "[T]he", counts as put in.
 _GAP = re.compile(r"\w*\[\w{1,3}\]\w*|\[[^\[\]]*\]|…|\. ?\. ?\.")

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from factcrew.chat import fenced
-from factcrew.handoff import Excerpt, Passage
+from factcrew.handoffs import Excerpt, Passage
+from factcrew.llm.prompts import fenced
 
 _TYPOGRAPHY = str.maketrans("‘’“”–—−|", "''\"\"--- ", "`*")
 _OMISSION = re.compile(r"\n|\[?(?:…|\.\.\.)\]?")

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from factcrew.checks.case import Case
-from factcrew.handoff import DraftClaim, Proof
-from factcrew.language.comparison import comparable, compare
-from factcrew.language.figures import NAMING, Figure, find_figures, without_figures
-from factcrew.language.names import find_names
+from factcrew.checks.names import find_names
+from factcrew.config.thresholds import REPEATS_COMPARED
+from factcrew.handoffs import DraftClaim, Proof
 from factcrew.language.speech import turn
 from factcrew.language.words import (
     DETERMINERS,
@@ -21,7 +20,8 @@ from factcrew.language.words import (
     pieces,
     terms,
 )
-from factcrew.thresholds import REPEATS_COMPARED
+from factcrew.quantities.comparison import comparable, compare
+from factcrew.quantities.figures import NAMING, Figure, find_figures, without_figures
 
 _DEFINITE = re.compile(r"\b(?:[Tt]he|[Oo]ur|[Tt]his) ([\w-]+)")
 _AS_A_VALUE = re.compile(r"\b(?:is|are|was|were|of|at|to|[a-z]+ed) $")

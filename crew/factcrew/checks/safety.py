@@ -5,14 +5,14 @@ from difflib import SequenceMatcher
 from pathlib import PurePath
 
 from factcrew.checks.case import Case, Place, places_in, said
+from factcrew.checks.names import find_names
 from factcrew.checks.quotes import frame_of
 from factcrew.checks.values import Values
-from factcrew.handoff import DraftClaim
-from factcrew.language.comparison import comparable, is_same
-from factcrew.language.figures import NAMING, Figure, find_figures, without_figures
-from factcrew.language.names import find_names
+from factcrew.config.thresholds import ANCHORS
+from factcrew.handoffs import DraftClaim
 from factcrew.language.words import WORD, is_common, pieces, terms
-from factcrew.thresholds import ANCHORS
+from factcrew.quantities.comparison import comparable, is_same
+from factcrew.quantities.figures import NAMING, Figure, find_figures, without_figures
 
 _MEANT_TO_BE_FALSE = re.compile(
     r"\b(?:false|untrue|myths?|misconceptions?|quiz|wrong\w*|incorrect\w*|mistakes?|the error)\b", re.I

@@ -6,13 +6,13 @@ from math import isclose
 
 from factcrew.checks.case import Case, said
 from factcrew.checks.values import numbers_in
-from factcrew.handoff import Proof
-from factcrew.language.comparison import comparable, compare, value_as, write_number
-from factcrew.language.figures import Figure, find_figures, without_figures
-from factcrew.language.sentences import without_citations
-from factcrew.language.units import CURRENCIES, with_unit
+from factcrew.config.thresholds import SAME_WORDS, SILENT
+from factcrew.handoffs import Proof
+from factcrew.inference.sentences import without_citations
 from factcrew.language.words import coverage
-from factcrew.thresholds import SAME_WORDS, SILENT
+from factcrew.quantities.comparison import comparable, compare, value_as, write_number
+from factcrew.quantities.figures import Figure, find_figures, without_figures
+from factcrew.quantities.units import CURRENCIES, with_unit
 
 _LEVEL = re.compile(r"\b(?:is|are|was|were|at|to|from|reached) $")  # and not a change
 _SCALES = (1e12, "trillion"), (1e9, "billion"), (1e6, "million")

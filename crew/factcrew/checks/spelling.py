@@ -8,10 +8,10 @@ from breame.spelling import get_american_spelling
 from rapidfuzz.distance import OSA
 
 from factcrew.checks.case import Case, Place, places_in, said
-from factcrew.handoff import Proof
-from factcrew.language.figures import find_figures
+from factcrew.config.thresholds import SHORTEST_TERM, TWO_LETTERS_OFF
+from factcrew.handoffs import Proof
 from factcrew.language.words import FUNCTION_WORDS, coverage, is_common, lemmas, pieces, stem
-from factcrew.thresholds import SHORTEST_TERM, TWO_LETTERS_OFF
+from factcrew.quantities.figures import find_figures
 
 _LETTERS = re.compile(r"(?<!\w)_*[^\W\d_][^\W\d]*(?!\w)")
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from factcrew.documents import Block, Cell
-from factcrew.handoff import Proof
-from factcrew.language.comparison import last_place, write_number
-from factcrew.language.figures import NAMING, find_figures
-from factcrew.language.units import CURRENCIES
+from factcrew.handoffs import Proof
 from factcrew.language.words import terms
+from factcrew.quantities.comparison import last_place, write_number
+from factcrew.quantities.figures import NAMING, find_figures
+from factcrew.quantities.units import CURRENCIES
 
 _TOTAL = re.compile(r"\b(?:sub-?)?totals?\b", re.I)
 _IN_ALL = re.compile(r"\b(?:total\w*|in all|altogether|combined|between them)\b", re.I)

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from factcrew.checks.quotes import frame_of
-from factcrew.handoff import Passage
-from factcrew.language.comparison import clash, comparable, compare, last_place, value_as
-from factcrew.language.figures import NAMING, Figure, find_figures
-from factcrew.language.units import CURRENCIES
+from factcrew.handoffs import Passage
+from factcrew.quantities.comparison import clash, comparable, compare, last_place, value_as
+from factcrew.quantities.figures import NAMING, Figure, find_figures
+from factcrew.quantities.units import CURRENCIES
 
 NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<!\w)\.\d+")
 _SCALES = {"ones": 1.0, "thousands": 1e3, "millions": 1e6, "billions": 1e9}

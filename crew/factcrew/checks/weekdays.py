@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
-from factcrew.handoff import Proof
-from factcrew.language.dates import find_dates
+from factcrew.handoffs import Proof
+from factcrew.quantities.dates import find_dates
 
 _DAYS = "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"
 _DAY = rf"\b({'|'.join(_DAYS)}|Mon|Tues?|Wed|Thur?s?|Fri|(?<![A-Za-z] )Sat|(?<![A-Za-z] )Sun)\b"

@@ -3,13 +3,13 @@
 import re
 
 from factcrew.checks.case import Case, Place, said
-from factcrew.handoff import Proof
+from factcrew.config.thresholds import SAME_WORDS, SILENT
+from factcrew.handoffs import Proof
 from factcrew.inference import Embedder
-from factcrew.language.comparison import comparable, compare, is_same
-from factcrew.language.figures import NAMING, Figure, find_figures, without_figures
-from factcrew.language.sentences import doubted, is_denial
+from factcrew.inference.sentences import doubted, is_denial
 from factcrew.language.words import coverage, is_past_tense, terms
-from factcrew.thresholds import SAME_WORDS, SILENT
+from factcrew.quantities.comparison import comparable, compare, is_same
+from factcrew.quantities.figures import NAMING, Figure, find_figures, without_figures
 
 _CONDITION = re.compile(r"\b(?:if|unless|provided|only when|as long as) [^,;.]+", re.I)
 _SOME_CASES = "The source says so of some cases only, and has another rule for the others."

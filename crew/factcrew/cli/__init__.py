@@ -15,7 +15,8 @@ def run(argv: Sequence[str] | None) -> int:
     """Runs a command and gives its exit status. With None, runs what `crewai run` stands for."""
     try:
         arguments = None if argv is None else parse(argv)
-        from factcrew.cli import commands, project
+        from factcrew.cli import commands
+        from factcrew.config import project
 
         if arguments and "sources" in arguments:
             project.apply_defaults(arguments)

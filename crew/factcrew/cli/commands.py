@@ -7,28 +7,29 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TypeVar
 
-from factcrew.agents.config import copy_config
-from factcrew.agents.drafts import expand
-from factcrew.agents.inputs import file_input, piped_input, reading_clock
-from factcrew.agents.jobs import Input
-from factcrew.agents.revision import FixPolicy, default_output, revise_file
-from factcrew.agents.run import Run
-from factcrew.baseline import Baseline
 from factcrew.cli import desk
 from factcrew.cli.arguments import parse
 from factcrew.cli.evaluate import evaluate
 from factcrew.cli.messages import say
 from factcrew.cli.output import check_destination, deliver, render
 from factcrew.cli.progress import ProgressDisplay
-from factcrew.cli.project import apply_defaults
+from factcrew.config.environment import packaged, prepare_environment
+from factcrew.config.loading import copy_config
+from factcrew.config.project import apply_defaults
+from factcrew.config.specs import Limits
 from factcrew.documents.limits import MAX_FILE_BYTES
-from factcrew.environment import load_dotenv, packaged
 from factcrew.errors import InputError, encodable, printable
 from factcrew.extraction.claim_lists import read_claims
+from factcrew.pipeline.folders import expand
+from factcrew.pipeline.inputs import file_input, piped_input, reading_clock
+from factcrew.pipeline.jobs import Input
+from factcrew.pipeline.options import Options
+from factcrew.pipeline.revising import FixPolicy, default_output, revise_file
+from factcrew.pipeline.run import Run
+from factcrew.reports.baseline import Baseline
 from factcrew.reports.common import covered, one_line, summary
 from factcrew.reports.text import write_revision
 from factcrew.schema import FLAGGED, ClaimsReport, DocumentClaims, DocumentReport, Report
-from factcrew.settings import Limits, Options
 
 Entry = TypeVar("Entry", DocumentReport, DocumentClaims)
 
@@ -106,7 +107,7 @@ def init(arguments: Namespace) -> int:
 
 def crewai_run() -> int:
     """`check`, with its arguments from the environment, since `crewai run` passes none."""
-    load_dotenv()
+    prepare_environment()
     documents, sources = (
         [path for path in os.environ.get(name, "").split(os.pathsep) if path]
         for name in ("FACTCREW_INPUT", "FACTCREW_SOURCES")

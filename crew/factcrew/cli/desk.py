@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from factcrew.desk.settings import DeskSettings
 
 if TYPE_CHECKING:
-    from factcrew.settings import Options
+    from factcrew.pipeline.options import Options
 
 _SERVICE_LIMITS = {
     "--max-upload-mb": "refuse a draft and sources over N MB together",

@@ -9,8 +9,8 @@ from factcrew.errors import InputError
 from factcrew.evaluation import text
 from factcrew.evaluation.cases import score_cases
 from factcrew.evaluation.labelled import score_labelled
+from factcrew.pipeline.options import Options
 from factcrew.reports import json
-from factcrew.settings import Options
 
 
 def evaluate(arguments: Namespace, options: Options) -> int:

@@ -11,7 +11,7 @@ from factcrew.documents import Document
 from factcrew.documents.reading import format_of
 from factcrew.errors import InputError
 from factcrew.reports import html, text, writer
-from factcrew.saving import save
+from factcrew.runtime.saving import save
 from factcrew.schema import REPORT_MARK, ClaimsReport, Report
 
 

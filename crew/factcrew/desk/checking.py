@@ -6,9 +6,6 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
-from factcrew.agents.engine import Engine
-from factcrew.agents.jobs import Input
-from factcrew.agents.run import Run
 from factcrew.desk.log import log
 from factcrew.desk.shapes import NO_SOURCES, Crew, Progress
 from factcrew.desk.store.attempts import Attempt
@@ -16,9 +13,12 @@ from factcrew.desk.store.results import SharedCache
 from factcrew.documents import read_bytes
 from factcrew.errors import InputError
 from factcrew.extraction.draft import Draft
-from factcrew.research.sources import is_url
+from factcrew.pipeline.engine import Engine
+from factcrew.pipeline.jobs import Input
+from factcrew.pipeline.options import Options
+from factcrew.pipeline.run import Run
+from factcrew.runtime.urls import is_url
 from factcrew.schema import Event, Finding
-from factcrew.settings import Options
 
 
 def prepare(options: Options) -> Crew:

@@ -4,13 +4,13 @@ import signal
 import socket
 from dataclasses import replace
 
-from factcrew.desk.companion import Companion
 from factcrew.desk.log import log, start_logging
 from factcrew.desk.settings import DeskSettings, is_loopback
 from factcrew.desk.store import roster, tokens
 from factcrew.desk.store.database import open_database
+from factcrew.desk.worker_process import WorkerProcess
 from factcrew.errors import ConfigError
-from factcrew.settings import Options
+from factcrew.pipeline.options import Options
 
 
 def serve(options: Options, settings: DeskSettings) -> None:
@@ -25,7 +25,7 @@ def serve(options: Options, settings: DeskSettings) -> None:
         )
     listener = _bind(settings.host, settings.port)
     address, port = listener.getsockname()[:2]
-    companion = None if settings.no_worker else Companion(options, settings)
+    worker = None if settings.no_worker else WorkerProcess(options, settings)
     terminated = []
     try:
         # Imported while the worker loads its models.
@@ -34,8 +34,8 @@ def serve(options: Options, settings: DeskSettings) -> None:
         from factcrew.desk.api.app import create_app
 
         app = create_app(database, settings)
-        if companion:
-            companion.await_ready()
+        if worker:
+            worker.await_ready()
         else:
             crews = roster.alive(database, settings.lost_seconds).values()
             for disclosure in {crew.with_sources for crew in crews} or {"No worker is running yet."}:
@@ -51,8 +51,8 @@ def serve(options: Options, settings: DeskSettings) -> None:
     except KeyboardInterrupt:
         pass
     finally:
-        if companion:
-            companion.stop(drain=bool(terminated))
+        if worker:
+            worker.stop(drain=bool(terminated))
 
 
 def _bind(host: str, port: int) -> socket.socket:

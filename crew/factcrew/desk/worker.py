@@ -22,8 +22,8 @@ from factcrew.desk.store.attempts import Attempt, Superseded
 from factcrew.desk.store.database import open_database, reason, where
 from factcrew.desk.store.results import forget_expired
 from factcrew.errors import ConfigError
+from factcrew.pipeline.options import Options
 from factcrew.runtime import cause
-from factcrew.settings import Options
 
 MOST_CRASHES = 3
 _BEATS_AN_HOUR = 3600

@@ -1,4 +1,4 @@
-"""pyproject.toml. It has no blocks of prose: `factcrew.codebase` reads its tables."""
+"""pyproject.toml. It has no blocks of prose: `factcrew.code.index` reads its tables."""
 
 import tomllib
 

@@ -1,4 +1,4 @@
-"""Python source. It has no blocks of prose: `factcrew.codebase` reads its syntax tree."""
+"""Python source. It has no blocks of prose: `factcrew.code.index` reads its syntax tree."""
 
 import ast
 import threading

@@ -7,16 +7,16 @@ from typing import Literal
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from factcrew import exhibits
-from factcrew.agents.jobs import Input
-from factcrew.agents.run import Run
 from factcrew.documents import decode, read_document
 from factcrew.errors import InputError
 from factcrew.evaluation.scores import NOT_A_CLAIM, Item, Scores, score
-from factcrew.handoff import DraftClaim, Passage
+from factcrew.handoffs import DraftClaim, Passage
+from factcrew.llm import exhibits
+from factcrew.pipeline.jobs import Input
+from factcrew.pipeline.options import Options
+from factcrew.pipeline.run import Run
 from factcrew.runtime import OnEvent
 from factcrew.schema import Finding, Report, Usage, Verdict
-from factcrew.settings import Options
 
 _EXPECTED = "expected.json"
 

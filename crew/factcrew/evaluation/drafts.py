@@ -7,14 +7,14 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from factcrew.agents.jobs import Input
 from factcrew.documents import read_text
 from factcrew.errors import InputError
 from factcrew.evaluation.cases import checked, judged, score_reports
 from factcrew.evaluation.scores import NOT_A_CLAIM, Item, Scores
+from factcrew.pipeline.jobs import Input
+from factcrew.pipeline.options import Options
 from factcrew.runtime import OnEvent
 from factcrew.schema import WORST_FIRST, Finding, Verdict
-from factcrew.settings import Options
 
 
 class Sentence(BaseModel):

@@ -5,17 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from factcrew.agents.jobs import Input
-from factcrew.agents.run import Run
 from factcrew.documents import read_text
 from factcrew.errors import InputError
 from factcrew.evaluation.cases import judged
 from factcrew.evaluation.drafts import score_drafts
 from factcrew.evaluation.scores import NOT_A_CLAIM, UNSUPPORTED, Item, Scores, score
 from factcrew.extraction.claim_lists import read_records, to_claim
+from factcrew.pipeline.jobs import Input
+from factcrew.pipeline.options import Options
+from factcrew.pipeline.run import Run
 from factcrew.runtime import OnEvent
 from factcrew.schema import FLAGGED
-from factcrew.settings import Options
 
 _LABELS = ("supported", *FLAGGED, "unverifiable", UNSUPPORTED)
 Records = list[tuple[int, Mapping[str, Any]]]

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from factcrew.extraction.draft import Draft
-from factcrew.handoff import DraftClaim
+from factcrew.handoffs import DraftClaim
 from factcrew.schema import Brief
 
 

@@ -10,16 +10,16 @@ from typing import Annotated, get_args
 
 from pydantic import BaseModel, BeforeValidator
 
-from factcrew.chat import UnusableReply, Voice, fenced
+from factcrew.checks.describing import describe
 from factcrew.errors import FactcrewError
-from factcrew.extraction.describing import describe
 from factcrew.extraction.draft import Draft, Sentence
 from factcrew.extraction.local import LocalExtractor
-from factcrew.handoff import DraftClaim
-from factcrew.language.comparison import comparable, compare
-from factcrew.language.figures import Figure, find_figures
-from factcrew.language.sentences import without_citations
+from factcrew.handoffs import DraftClaim
+from factcrew.inference.sentences import without_citations
 from factcrew.language.words import coverage
+from factcrew.llm.prompts import Prompter, UnusableReply, fenced
+from factcrew.quantities.comparison import comparable, compare
+from factcrew.quantities.figures import Figure, find_figures
 from factcrew.runtime import Runtime
 from factcrew.schema import Brief, ClaimType
 
@@ -51,8 +51,8 @@ class Claims(BaseModel):
 class ChatExtractor:
     """Where the model fails, the local extractor lists the claims, so that none goes missing."""
 
-    def __init__(self, voice: Voice, local: LocalExtractor, runtime: Runtime) -> None:
-        self._voice = voice
+    def __init__(self, prompter: Prompter, local: LocalExtractor, runtime: Runtime) -> None:
+        self._prompter = prompter
         self._local = local
         self._runtime = runtime
 
@@ -71,7 +71,7 @@ class ChatExtractor:
         try:
             # Remembered by the outline, so that editing a sentence does not change every later prompt.
             outline = (own.topic, headings, sorted(own.entities)) if headings and own.entities else None
-            reply = self._voice.ask(
+            reply = self._prompter.ask(
                 "brief", TopicBrief, {"text": fenced(text), "topic": own.topic}, remember_by=outline
             )
         except FactcrewError:
@@ -95,7 +95,7 @@ class ChatExtractor:
             "after": _shown(draft.sentences[chunk.stop : chunk.stop + _AFTER]),
         }
         try:
-            reply = self._voice.ask("claims", Claims, slots, tries=1)
+            reply = self._prompter.ask("claims", Claims, slots, tries=1)
         except FactcrewError as error:
             if isinstance(error, UnusableReply) and may_halve and len(chunk) > 1:
                 # The usual cause is a reply that ran out of room.
@@ -105,7 +105,7 @@ class ChatExtractor:
                 ]
             if isinstance(error, UnusableReply):
                 self._runtime.warn(
-                    f"{self._voice.model.name} did not list some claims, so the local engine did"
+                    f"{self._prompter.model.name} did not list some claims, so the local engine did"
                 )
             reply = Claims(claims=[])
         proposals: defaultdict[int, list[Proposal]] = defaultdict(list)

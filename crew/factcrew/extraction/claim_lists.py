@@ -7,7 +7,7 @@ from typing import Any
 
 from factcrew.documents import decode, read_rows
 from factcrew.errors import InputError
-from factcrew.handoff import DraftClaim
+from factcrew.handoffs import DraftClaim
 
 MAX_BYTES = 100 * 2**20
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from factcrew.checks import equations, proportions, repeats, totals, weekdays
 from factcrew.documents import Block
 from factcrew.extraction.draft import Draft, Sentence
-from factcrew.handoff import Excerpt, Passage, Proof, Rival
+from factcrew.handoffs import Excerpt, Passage, Proof, Rival
 from factcrew.inference import Embedder
 from factcrew.schema import Evidence, Stance
 

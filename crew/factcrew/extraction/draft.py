@@ -10,7 +10,7 @@ from factcrew.documents import Block, Document, split_sentences
 from factcrew.extraction.chapters import chapters
 from factcrew.extraction.markers import Switches
 from factcrew.extraction.references import References
-from factcrew.handoff import DraftClaim
+from factcrew.handoffs import DraftClaim
 
 SECTION_SENTENCES = 14
 _AROUND = 7

@@ -7,19 +7,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
+from factcrew.checks.describing import describe
 from factcrew.checks.quotations import checkable
 from factcrew.checks.values import SCALE_NOTE
+from factcrew.config.thresholds import ATTRIBUTION_WORDS
 from factcrew.extraction import Extractor
 from factcrew.extraction.consistency import Consistency
-from factcrew.extraction.describing import describe
 from factcrew.extraction.draft import Draft, Sentence
 from factcrew.extraction.framing import asserted
-from factcrew.handoff import DraftClaim
+from factcrew.handoffs import DraftClaim
 from factcrew.inference import Embedder
-from factcrew.language.sentences import is_headline
+from factcrew.inference.sentences import is_headline
 from factcrew.language.speech import narration, speaker
 from factcrew.schema import Brief
-from factcrew.thresholds import ATTRIBUTION_WORDS
 
 A_REFERENCE = "an entry in the list of references"
 

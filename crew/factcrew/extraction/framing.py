@@ -2,12 +2,12 @@
 
 import re
 
+from factcrew.config.thresholds import LONGEST_DENIAL
 from factcrew.extraction.draft import Draft, Sentence
-from factcrew.handoff import DraftClaim
+from factcrew.handoffs import DraftClaim
 from factcrew.inference import Embedder
-from factcrew.language.sentences import doubted, is_checkable, is_denial, myth_label
+from factcrew.inference.sentences import doubted, is_checkable, is_denial, myth_label
 from factcrew.language.words import pieces
-from factcrew.thresholds import LONGEST_DENIAL
 
 Stretch = tuple[int, int]
 _LETTERED = re.compile(r"\(?[A-Ea-e][.)] ")

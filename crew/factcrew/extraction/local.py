@@ -3,18 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from factcrew.checks.describing import describe
+from factcrew.checks.names import find_names
+from factcrew.config.thresholds import CELL_WORDS, NEIGHBOURS
 from factcrew.documents import Block
-from factcrew.extraction.describing import describe
 from factcrew.extraction.draft import Draft, Sentence
-from factcrew.handoff import DraftClaim
+from factcrew.handoffs import DraftClaim
 from factcrew.inference import Embedder
-from factcrew.language.figures import find_figures
-from factcrew.language.names import find_names
-from factcrew.language.sentences import is_checkable, leans_back, phrases
-from factcrew.language.units import with_unit
+from factcrew.inference.sentences import is_checkable, leans_back, phrases
 from factcrew.language.words import pieces, terms
+from factcrew.quantities.figures import find_figures
+from factcrew.quantities.units import with_unit
 from factcrew.schema import Brief
-from factcrew.thresholds import CELL_WORDS, NEIGHBOURS
 
 _BRIEF_SENTENCES, _BRIEF_NAMES, _BRIEF_WORDS = 200, 6, 3
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from factcrew.documents import SOURCE_SUFFIXES, Block, Document
-from factcrew.handoff import Reference, path_of
+from factcrew.handoffs import Reference, path_of
 
 _NUMBERS = re.compile(r"`[^`]*`|\[([1-9]\d{0,2}(?: ?[,;–-] ?\d{1,3})*)\]")
 _ENTRY = re.compile(r"\[(\d{1,3})\]:? ")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from factcrew.errors import FactcrewError
-from factcrew.handoff import Dossier, DraftClaim, Passage
+from factcrew.handoffs import Dossier, DraftClaim, Passage
 from factcrew.schema import Ruling
 
 NOTHING_FOUND = Ruling(

@@ -4,13 +4,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, model_validator
 
-from factcrew.chat import UnusableReply
 from factcrew.checks.calculations import WrongCalculation, redo
+from factcrew.checks.fixes import own_words, placed, widened
 from factcrew.checks.quotes import find_quote, quoted_heading
+from factcrew.checks.standing import usual_action
 from factcrew.checks.values import Values, brings_in_only, not_borne_out
-from factcrew.handoff import DraftClaim, FullRuling, Passage
-from factcrew.judging.fixes import own_words, placed, widened
-from factcrew.judging.standing import usual_action
+from factcrew.handoffs import DraftClaim, FullRuling, Passage
+from factcrew.llm.prompts import UnusableReply
 from factcrew.schema import FLAGGED, Ruling, Stance
 
 _lower = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)

@@ -5,22 +5,24 @@ from dataclasses import replace
 from datetime import date
 from itertools import groupby
 
-from factcrew.chat import UnusableReply, Voice, fenced
+from factcrew.checks.fixes import own_words
 from factcrew.errors import FactcrewError
-from factcrew.exhibits import evenly, exhibits, interleaved, shown, within
-from factcrew.handoff import Dossier, DraftClaim
+from factcrew.handoffs import Dossier, DraftClaim
 from factcrew.judging import NOTHING_FOUND, Hearing
 from factcrew.judging.answers import Answer, Answers, Overruled, ruling_of
-from factcrew.judging.fixes import own_words
+from factcrew.llm.exhibits import evenly, exhibits, interleaved, shown, within
+from factcrew.llm.prompts import Prompter, UnusableReply, fenced
 from factcrew.schema import Ruling
 
 
 class ChatJudge:
     knows_subjects = True
 
-    def __init__(self, voice: Voice, as_of: date | None, room: int, per_call: int, *, numbered: bool) -> None:
+    def __init__(
+        self, prompter: Prompter, as_of: date | None, room: int, per_call: int, *, numbered: bool
+    ) -> None:
         """`room` is for a call's passages, in characters. `numbered` says that the prompt takes a list of claims."""
-        self._voice = voice
+        self._prompter = prompter
         self._as_of = as_of
         self._room = room
         self._per_call = per_call
@@ -28,7 +30,7 @@ class ChatJudge:
 
     @property
     def identity(self) -> object:
-        return self._voice.identity, self._as_of
+        return self._prompter.identity, self._as_of
 
     def nothing_found(self) -> Ruling:
         return NOTHING_FOUND
@@ -73,7 +75,10 @@ class ChatJudge:
                 if isinstance(outcome, Overruled):
                     yield claim, outcome.ruling
                 else:
-                    yield claim, outcome if isinstance(outcome, Ruling) else self._voice.gave_up(str(outcome))
+                    yield (
+                        claim,
+                        outcome if isinstance(outcome, Ruling) else self._prompter.gave_up(str(outcome)),
+                    )
 
     def _ask(self, hearing: Hearing, problem: str) -> Iterator[tuple[DraftClaim, Ruling | UnusableReply]]:
         try:
@@ -109,8 +114,8 @@ class ChatJudge:
             "today": self._as_of or date.today(),
         }
         if self._numbered:
-            return self._voice.ask_once("verdict", Answers, slots, problem).verdicts
-        return [self._voice.ask_once("verdict", Answer, slots, problem)]
+            return self._prompter.ask_once("verdict", Answers, slots, problem).verdicts
+        return [self._prompter.ask_once("verdict", Answer, slots, problem)]
 
 
 class _Unreadable(UnusableReply):

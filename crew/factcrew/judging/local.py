@@ -4,21 +4,21 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
 
-from factcrew.exhibits import short_name
-from factcrew.handoff import Dossier, DraftClaim, FullRuling
+from factcrew.checks.fixes import suggested_text
+from factcrew.checks.standing import supersedes, usual_action
+from factcrew.code.readings import without_guesswork
+from factcrew.config.thresholds import ANCHORS, LEAST_DOUBT, ON_THE_SUBJECT, RIVAL_BEHIND
+from factcrew.entailment.premises import Statement
+from factcrew.entailment.ranking import Ranker
+from factcrew.entailment.reading import Reader, Reading
+from factcrew.entailment.selection import Examination
+from factcrew.handoffs import Dossier, DraftClaim, FullRuling
 from factcrew.inference import Embedder, Entailment
 from factcrew.judging import NOTHING_FOUND, Hearing
-from factcrew.judging.code_readings import without_guesswork
-from factcrew.judging.fixes import suggested_text
-from factcrew.judging.premises import Statement
-from factcrew.judging.ranking import Ranker
-from factcrew.judging.reading import Reader, Reading
-from factcrew.judging.selection import Examination
-from factcrew.judging.standing import supersedes, usual_action
 from factcrew.language.words import terms
+from factcrew.llm.exhibits import short_name
 from factcrew.runtime import Runtime
 from factcrew.schema import WORST_FIRST, Ruling, Verdict
-from factcrew.thresholds import ANCHORS, LEAST_DOUBT, ON_THE_SUBJECT, RIVAL_BEHIND
 
 
 class LocalJudge:

@@ -7,15 +7,15 @@ from functools import partial
 
 from factcrew.checks import citations, quotations, repeats, safety, slips, spelling, wording
 from factcrew.checks.case import Case
+from factcrew.checks.fixes import own_words, placed, widened
+from factcrew.checks.names import find_names
+from factcrew.checks.standing import usual_action
 from factcrew.checks.values import numbers_in
-from factcrew.handoff import DraftClaim, FullRuling, Proof
+from factcrew.config.thresholds import PROVEN
+from factcrew.handoffs import DraftClaim, FullRuling, Proof
 from factcrew.inference import Embedder
-from factcrew.judging.fixes import own_words, placed, widened
-from factcrew.judging.standing import usual_action
-from factcrew.language.names import find_names
 from factcrew.language.words import is_past_tense
 from factcrew.schema import FLAGGED, Ruling
-from factcrew.thresholds import PROVEN
 
 
 def proofread(case: Case, embedder: Embedder, *, by_words: bool) -> Ruling:

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from factcrew.handoff import Dossier, DraftClaim
+from factcrew.handoffs import Dossier, DraftClaim
 from factcrew.research.copies import Fingerprint
 from factcrew.schema import Brief
 

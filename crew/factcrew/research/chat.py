@@ -5,16 +5,16 @@ from functools import partial
 
 from pydantic import BaseModel, TypeAdapter
 
-from factcrew.cache import Cache, code_version, digest
-from factcrew.chat import UnusableReply, Voice, fenced
 from factcrew.errors import FactcrewError
-from factcrew.exhibits import evenly
-from factcrew.handoff import Dossier, DraftClaim, Passage
+from factcrew.handoffs import Dossier, DraftClaim, Passage
+from factcrew.llm.exhibits import evenly
+from factcrew.llm.prompts import Prompter, UnusableReply, fenced
 from factcrew.research.copies import Fingerprint
 from factcrew.research.grading import Grader, Inquiry, about, listed, usable
 from factcrew.research.local import LocalResearcher
 from factcrew.research.notebook import Notebook, summary
 from factcrew.runtime import Runtime, cause
+from factcrew.runtime.cache import Cache, code_version, digest
 from factcrew.schema import Brief
 
 # Lets the agent work with the tools on the prompt's slots, until it is done or out of steps.
@@ -36,7 +36,7 @@ class Plan(BaseModel):
 class ChatResearcher:
     def __init__(
         self,
-        voice: Voice,
+        prompter: Prompter,
         local: LocalResearcher,
         grader: Grader,
         tool_round: ToolRound,
@@ -47,7 +47,7 @@ class ChatResearcher:
         has_outside: bool,
     ) -> None:
         """`has_outside` says that there is more to search than the trusted sources: the web, or a tool."""
-        self._voice = voice
+        self._prompter = prompter
         self._local = local
         self._grader = grader
         self._tool_round = tool_round
@@ -87,10 +87,10 @@ class ChatResearcher:
             "sources": fenced(self._local.library.described(draft)),
         }
         try:
-            plan = self._voice.ask("plan", Plan, slots)
+            plan = self._prompter.ask("plan", Plan, slots)
         except UnusableReply:
             self._runtime.warn(
-                f"{self._voice.model.name} planned no searches for some claims, so their own queries were run"
+                f"{self._prompter.model.name} planned no searches for some claims, so their own queries were run"
             )
             plan = Plan(searches=[])
         except FactcrewError:
@@ -118,16 +118,16 @@ class ChatResearcher:
             self._look_outside(inquiry, draft)
         if dossier.failure or inquiry.queries == []:
             return
-        notebook = Notebook(dossier, draft, self._local, self._voice.wording)
+        notebook = Notebook(dossier, draft, self._local, self._prompter.wording)
         slots = about(brief) | {
             "claim": fenced(dossier.claim.wording),
-            "found": summary(dossier.passages) or self._voice.wording("nothing_found"),
+            "found": summary(dossier.passages) or self._prompter.wording("nothing_found"),
             "links": " ".join(dossier.claim.links if self._local.online else ()),
             "queries": fenced("; ".join(inquiry.queries or ())),
         }
         reach = (list(notebook.tools()), self._local.library.version, self._local.library.copies_of(draft))
         had = [passage.key for passage in dossier.passages]
-        key = digest("tool round", code_version(), self._voice.identity, slots, reach, had)
+        key = digest("tool round", code_version(), self._prompter.identity, slots, reach, had)
         # What a plugin holds can change without notice.
         if not self._local.plugins.sources and (stored := self._cache.get(key)):
             dossier.passages = _PASSAGES.validate_json(stored)

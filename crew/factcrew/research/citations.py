@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import PurePath
 
-from factcrew.handoff import Reference, path_of
+from factcrew.handoffs import Reference, path_of
 from factcrew.language.words import pieces, terms
 
 

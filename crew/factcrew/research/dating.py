@@ -3,11 +3,11 @@
 import re
 from pathlib import PurePath
 
+from factcrew.checks.names import find_names
 from factcrew.documents import Document, split_sentences
-from factcrew.language.dates import Date
-from factcrew.language.figures import find_figures, without_figures
-from factcrew.language.names import find_names
 from factcrew.language.words import is_verb, terms
+from factcrew.quantities.dates import Date
+from factcrew.quantities.figures import find_figures, without_figures
 
 _IN_FORCE = re.compile(
     r"\b(?:effective|in (?:force|effect)|takes? effect|with effect|valid from|applies from)\b", re.I

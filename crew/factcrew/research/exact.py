@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 from factcrew.checks.quotations import quoted_in
 from factcrew.errors import FactcrewError
-from factcrew.exhibits import interleaved
-from factcrew.handoff import Dossier, Reference, path_of
+from factcrew.handoffs import Dossier, Reference, path_of
+from factcrew.llm.exhibits import interleaved
 from factcrew.research.citations import resolve
 from factcrew.research.copies import Fingerprint
 from factcrew.research.library import Library

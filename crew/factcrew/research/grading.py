@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
-from factcrew.chat import UnusableReply, Voice, fenced
 from factcrew.errors import FactcrewError
-from factcrew.exhibits import evenly, exhibits, interleaved, shown, within
-from factcrew.handoff import Dossier, DraftClaim, Passage
+from factcrew.handoffs import Dossier, DraftClaim, Passage
+from factcrew.llm.exhibits import evenly, exhibits, interleaved, shown, within
+from factcrew.llm.prompts import Prompter, UnusableReply, fenced
 from factcrew.runtime import Runtime
 from factcrew.schema import Brief
 
@@ -50,8 +50,8 @@ class Inquiry:
 
 
 class Grader:
-    def __init__(self, voice: Voice, room: int, runtime: Runtime) -> None:
-        self._voice = voice
+    def __init__(self, prompter: Prompter, room: int, runtime: Runtime) -> None:
+        self._prompter = prompter
         self._room = room
         self._runtime = runtime
 
@@ -69,9 +69,11 @@ class Grader:
             "passages": shown(numbered),
         }
         try:
-            grades = {grade.claim: grade for grade in self._voice.ask("grade", Grades, slots).grades}
+            grades = {grade.claim: grade for grade in self._prompter.ask("grade", Grades, slots).grades}
         except UnusableReply:
-            self._runtime.warn(f"{self._voice.model.name} did not grade some evidence, so the search went on")
+            self._runtime.warn(
+                f"{self._prompter.model.name} did not grade some evidence, so the search went on"
+            )
             return
         except FactcrewError as error:
             for inquiry in batch:

@@ -13,11 +13,11 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from factcrew import cache
-from factcrew.handoff import Passage
+from factcrew.handoffs import Passage
 from factcrew.inference import Embedder
 from factcrew.language.words import terms
 from factcrew.research.scope import file_marks, release_marks
+from factcrew.runtime import cache
 
 SCHEMA = """
     CREATE TABLE IF NOT EXISTS files (

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from factcrew.handoff import DraftClaim, Passage
+from factcrew.handoffs import DraftClaim, Passage
 from factcrew.research.copies import Fingerprint
 from factcrew.research.passages import given_passages
 from factcrew.research.question import Question

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from itertools import groupby
 
 from factcrew.errors import FactcrewError
-from factcrew.exhibits import interleaved
-from factcrew.handoff import Dossier, DraftClaim, Passage
+from factcrew.handoffs import Dossier, DraftClaim, Passage
+from factcrew.llm.exhibits import interleaved
 from factcrew.research.copies import Fingerprint
 from factcrew.research.library import Library
 from factcrew.research.online import Online

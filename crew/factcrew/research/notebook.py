@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 
-from factcrew.chat import fenced
 from factcrew.errors import FactcrewError
-from factcrew.exhibits import exhibits, interleaved, shown, within
-from factcrew.handoff import Dossier, Passage
+from factcrew.handoffs import Dossier, Passage
+from factcrew.llm.exhibits import exhibits, interleaved, shown, within
+from factcrew.llm.prompts import fenced
 from factcrew.research.copies import Fingerprint
 from factcrew.research.local import LocalResearcher
 from factcrew.research.plugins import EvidenceSource

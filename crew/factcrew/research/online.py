@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from factcrew.errors import FactcrewError
-from factcrew.exhibits import interleaved
-from factcrew.handoff import DraftClaim, Passage
+from factcrew.handoffs import DraftClaim, Passage
+from factcrew.llm.exhibits import interleaved
 from factcrew.research.copies import Fingerprint, body
 from factcrew.research.passages import passages_of
 from factcrew.research.question import Question

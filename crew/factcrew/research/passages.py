@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from factcrew.cache import digest
-from factcrew.codebase.passages import code_passages
+from factcrew.code.index.passages import code_passages
 from factcrew.documents import Block, Document, read_text, split_sentences
 from factcrew.documents.structure import evidence_blocks
-from factcrew.handoff import Excerpt, Passage
+from factcrew.handoffs import Excerpt, Passage
 from factcrew.research.dating import effective_date, entry_date, heading_date, is_dateline, source_date
 from factcrew.research.scope import versions_in
+from factcrew.runtime.cache import digest
 
 # In characters. A passage of prose is about 100 words, which is what the small models read well.
 _PROSE = 600

@@ -6,13 +6,13 @@ from itertools import islice
 from typing import Protocol, runtime_checkable
 
 from factcrew.documents import read_text
-from factcrew.handoff import TRUSTED, DraftClaim, Passage
+from factcrew.handoffs import TRUSTED, DraftClaim, Passage
 from factcrew.research.copies import Fingerprint, body
 from factcrew.research.passages import passages_of
 from factcrew.research.question import Question
 from factcrew.research.retrieval import Retriever
 from factcrew.runtime import Runtime, redact
-from factcrew.services import ServiceError
+from factcrew.runtime.services import ServiceError
 
 _RESULTS = 20
 _LIKE_A_PAGE = 1

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from factcrew.handoff import DraftClaim
-from factcrew.language.figures import NAMING, find_figures
+from factcrew.handoffs import DraftClaim
 from factcrew.language.words import terms
+from factcrew.quantities.figures import NAMING, find_figures
 
 _MOST_CHARACTERS = 2000
 _DIGITS = re.compile(r"\d[\d.,]*(?:st|nd|rd|th)?")

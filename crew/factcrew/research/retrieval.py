@@ -11,15 +11,15 @@ from pathlib import PurePath
 
 import numpy as np
 
-from factcrew.cache import Cache, digest
-from factcrew.exhibits import within
-from factcrew.handoff import Passage
+from factcrew.handoffs import Passage
 from factcrew.inference import Embedder, Reranker
-from factcrew.language.sentences import phrases
+from factcrew.inference.sentences import phrases
 from factcrew.language.words import terms
+from factcrew.llm.exhibits import within
 from factcrew.research.index import TABLE, Index, heading_of
 from factcrew.research.question import Question, blind
 from factcrew.research.scope import is_elsewhere, marks_in
+from factcrew.runtime.cache import Cache, digest
 
 PER_CLAIM = 7000  # characters of evidence
 _ALL_EMBEDDED = (

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 
-from factcrew.handoff import Passage
+from factcrew.handoffs import Passage
 from factcrew.language.words import SECTION_NUMBER, is_common, pieces
 
 _VERSION = re.compile(r"(?<![\w.])v?(\d+(?:\.\d+)+)(?![\w%]|\.\d)")

@@ -11,15 +11,15 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from factcrew import cache
 from factcrew.documents import Document, read_bytes, read_document
 from factcrew.errors import ConfigError, FactcrewError, InputError, encodable
-from factcrew.handoff import Passage
+from factcrew.handoffs import Passage
 from factcrew.research.copies import Fingerprint, body
 from factcrew.research.index import SCHEMA, Index, Result
 from factcrew.research.passages import passages_of
-from factcrew.research.sources import is_url, source_files
-from factcrew.runtime import Runtime, Stopped
+from factcrew.research.sources import source_files
+from factcrew.runtime import Runtime, Stopped, cache
+from factcrew.runtime.urls import is_url
 from factcrew.schema import REPORT_MARK
 
 _Readers = dict[str, tuple[str, Callable[[], Document]]]  # each source's version, and how to read it

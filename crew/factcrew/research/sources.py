@@ -6,14 +6,11 @@ from pathlib import Path
 
 from factcrew.documents.reading import format_of
 from factcrew.errors import InputError
+from factcrew.runtime.urls import is_url
 
 _TOOL_FOLDERS = ("__pycache__", "node_modules", "site-packages")
 _BUILT = (".pyc", ".pyo", ".pyi", ".pyd", ".so", ".typed", ".lock", ".egg-info", ".dist-info")
 _NAMED = 5
-
-
-def is_url(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
 
 
 def source_files(

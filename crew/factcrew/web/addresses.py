@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import urlsplit
 
-from factcrew.services import Transient
+from factcrew.runtime.services import Transient
+from factcrew.runtime.urls import authority, covers, host_of, port_of
 from factcrew.web.model import Unreadable
-from factcrew.web.urls import authority, covers, host_of, port_of
 
 _LOCAL_NAMES = ("localhost", "local", "localdomain", "internal", "intranet", "lan", "corp", "home.arpa")
 _NAT64 = ip_network("64:ff9b::/96")

@@ -5,11 +5,11 @@ from urllib.parse import urlsplit
 
 import requests
 
+from factcrew.config.web import WebSettings
 from factcrew.runtime import redact
-from factcrew.services import Transient, retry_after
+from factcrew.runtime.services import Transient, retry_after
 from factcrew.web.endpoints import Endpoint
 from factcrew.web.model import is_passing
-from factcrew.web.settings import WebSettings
 
 
 def send(

@@ -9,16 +9,16 @@ from urllib.parse import urlsplit
 
 from pydantic import ConfigDict, TypeAdapter
 
-from factcrew.cache import Cache, code_version, digest
+from factcrew.config.web import WebSettings
 from factcrew.documents import Document
 from factcrew.runtime import Runtime
+from factcrew.runtime.cache import Cache, code_version, digest
+from factcrew.runtime.urls import authority, host_of
 from factcrew.web import publishers
 from factcrew.web.addresses import Guard, is_plainly_private
 from factcrew.web.endpoints import Endpoint, firecrawl_endpoint, serper_endpoint, wiki_endpoint
 from factcrew.web.model import Page, Result, Unreadable, too_large
 from factcrew.web.once import Once
-from factcrew.web.settings import WebSettings
-from factcrew.web.urls import authority, host_of
 
 if TYPE_CHECKING:
     from factcrew.web.direct import DirectReader

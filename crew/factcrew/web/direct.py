@@ -7,15 +7,15 @@ from urllib.parse import urljoin
 
 from protego import Protego
 
+from factcrew.config.web import WebSettings
 from factcrew.runtime import Runtime
-from factcrew.services import Service
+from factcrew.runtime.services import Service
+from factcrew.runtime.urls import authority, origin
 from factcrew.web import transport
 from factcrew.web.addresses import Guard, is_plainly_private
 from factcrew.web.content import page_of
 from factcrew.web.model import Page, Unreadable, too_large
 from factcrew.web.once import Once
-from factcrew.web.settings import WebSettings
-from factcrew.web.urls import authority, origin
 
 _PER_MINUTE = 120
 _ROBOTS_BYTES = 512_000  # the least that RFC 9309 lets a crawler read

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 
 from factcrew.errors import ConfigError
-from factcrew.web.urls import authority, host_of
+from factcrew.runtime.urls import authority, host_of
 
 
 @dataclass(frozen=True)

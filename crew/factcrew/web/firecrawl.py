@@ -7,14 +7,14 @@ from typing import Any, TypeVar
 import firecrawl
 import requests
 
+from factcrew.config.web import WebSettings
 from factcrew.documents.dates import iso_date
 from factcrew.runtime import Runtime
-from factcrew.services import Fatal, Service, ServiceError, Transient, retry_after
+from factcrew.runtime.services import Fatal, Service, ServiceError, Transient, retry_after
+from factcrew.runtime.urls import covers, host_of
 from factcrew.web import api
 from factcrew.web.endpoints import Endpoint
 from factcrew.web.model import Page, Result, Unreadable, is_passing, status_error
-from factcrew.web.settings import WebSettings
-from factcrew.web.urls import covers, host_of
 
 Answer = TypeVar("Answer")
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from factcrew.services import ServiceError, Transient
+from factcrew.runtime.services import ServiceError, Transient
 
 Format = Literal["page", "html", "markdown", "rst", "text", "csv", "jsonl", "pdf", "docx", "xlsx"]
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
+from factcrew.runtime.urls import authority, covers, host_of
 from factcrew.web.addresses import literal_address
-from factcrew.web.urls import authority, covers, host_of
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable
 
+from factcrew.config.web import WebSettings
 from factcrew.documents.dates import iso_date
 from factcrew.runtime import Runtime
-from factcrew.services import Fatal, Service, ServiceError, Transient
+from factcrew.runtime.services import Fatal, Service, ServiceError, Transient
+from factcrew.runtime.urls import covers, host_of
 from factcrew.web import api
 from factcrew.web.endpoints import Endpoint
 from factcrew.web.model import Result
-from factcrew.web.settings import WebSettings
-from factcrew.web.urls import covers, host_of
 
 _PER_MINUTE = 300
 

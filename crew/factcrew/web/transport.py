@@ -23,10 +23,10 @@ from urllib3.exceptions import ConnectTimeoutError, DecodeError, HTTPError
 from urllib3.util.ssl_match_hostname import CertificateError
 
 from factcrew.errors import ConfigError
-from factcrew.services import Transient, retry_after
+from factcrew.runtime.services import Transient, retry_after
+from factcrew.runtime.urls import authority, host_of, port_of
 from factcrew.web.addresses import Guard
 from factcrew.web.model import Unreadable, status_error
-from factcrew.web.urls import authority, host_of, port_of
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _ACCEPT = "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.5"

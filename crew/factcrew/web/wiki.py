@@ -8,13 +8,13 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 import lxml.html
 
+from factcrew.config.web import WebSettings
 from factcrew.runtime import Runtime
-from factcrew.services import Fatal, Service, ServiceError, Transient
+from factcrew.runtime.services import Fatal, Service, ServiceError, Transient
+from factcrew.runtime.urls import covers, host_of, origin
 from factcrew.web import api
 from factcrew.web.endpoints import Endpoint
 from factcrew.web.model import Page, Result, Unreadable
-from factcrew.web.settings import WebSettings
-from factcrew.web.urls import covers, host_of, origin
 
 _WIKIMEDIA = (
     *("wikipedia.org", "wikimedia.org", "wiktionary.org", "wikibooks.org", "wikinews.org", "wikiquote.org"),

@@ -13,9 +13,9 @@ from alembic.util import CommandError
 from sqlalchemy.dialects import postgresql, sqlite
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_random
 
-from factcrew.cache import home
-from factcrew.environment import load_dotenv
+from factcrew.config.environment import prepare_environment
 from factcrew.errors import ConfigError
+from factcrew.runtime.cache import home
 
 VARIABLE = "FACTCREW_DATABASE_URL"
 _DRIVERS = {"postgres": "postgresql+psycopg", "postgresql": "postgresql+psycopg", "sqlite": "sqlite"}
@@ -73,7 +73,7 @@ def upsert(connection: sa.Connection, table: sa.Table, row: Mapping[str, Any]) -
 
 
 def _url() -> sa.URL:
-    load_dotenv()
+    prepare_environment()
     if not (given := os.environ.get(VARIABLE, "").strip()):
         return sa.URL.create("sqlite", database=str(home().absolute() / "desk.sqlite"))
     try:

@@ -5,10 +5,10 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from factcrew.cache import Cache
 from factcrew.desk.log import log
 from factcrew.desk.store.database import upsert
 from factcrew.desk.store.tables import now, results
+from factcrew.runtime.cache import Cache
 
 
 class SharedCache(Cache):

@@ -1,0 +1,49 @@
+"""Gives a claim its type, its entity and a search query that cannot be about a namesake."""
+
+import re
+
+from factcrew.checks.names import find_names
+from factcrew.handoffs import DraftClaim
+from factcrew.language.words import FUNCTION_WORDS, WORD, stem, terms
+from factcrew.quantities.figures import NAMING, find_figures
+from factcrew.quantities.units import CURRENCIES
+from factcrew.schema import Brief, ClaimType
+
+_TOPIC_WORDS = 6
+
+
+def describe(claim: DraftClaim, brief: Brief) -> DraftClaim:
+    """Fills in whatever of type, entity and query the claim lacks."""
+    names = [
+        name for text in (claim.wording, claim.before) for name in find_names(text) if not name.isupper()
+    ]
+    claim.entity = claim.entity or next(iter([*names, *brief.entities]), "")
+    if claim.claim_type == "other":
+        claim.claim_type = _claim_type(claim.claim)
+    own = list(dict.fromkeys(_keywords(f"{claim.entity} {claim.wording}")))
+    topic = [
+        word
+        for word in _keywords(brief.topic)
+        if stem(word.lower()) not in terms(" ".join(own)) and not word.isdigit()
+    ]
+    claim.query = claim.query or " ".join(own + topic[:_TOPIC_WORDS])
+    return claim
+
+
+def _keywords(text: str) -> list[str]:
+    words = (re.sub("['’]s$", "", word) for word in WORD.findall(text))
+    return [word for word in words if word.lower() not in FUNCTION_WORDS]
+
+
+def _claim_type(words: str) -> ClaimType:
+    """By the kinds of figure that it has. The finer types take a chat model."""
+    figures = find_figures(words)
+    kinds = {figure.kind for figure in figures}
+    cues: dict[ClaimType, object] = {
+        "api": "`" in words,
+        "numeric_rate": kinds & {"percent", "points"},
+        "fee_threshold": any(figure.kind in CURRENCIES and figure.scale == 1 for figure in figures),
+        "statistic": kinds - {*NAMING, "period"},
+        "date": "date" in kinds,
+    }
+    return next((name for name, holds in cues.items() if holds), "other")

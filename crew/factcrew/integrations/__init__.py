@@ -1,0 +1,1 @@
+"""factcrew inside other people's agents."""

@@ -1,0 +1,144 @@
+"""Asks a chat model for one JSON object, in the words that the YAML gives."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any, Protocol, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from factcrew.config.specs import AgentSpec, TaskSpec
+from factcrew.errors import FactcrewError
+from factcrew.runtime.cache import Cache, digest
+
+Reply = TypeVar("Reply", bound=BaseModel)
+Message = dict[str, str]
+
+_SLOT = re.compile(r"\{(\w+)\}")
+_THINKING = re.compile(r"<think>.*?(?:</think>|$)", re.S)
+
+
+class UnusableReply(FactcrewError):
+    """The model answered, but with something that cannot be relied on."""
+
+
+class ModelClient(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def complete(self, messages: list[Message], schema: dict[str, Any]) -> str:
+        """The reply's text. The JSON schema is for servers that can enforce one."""
+
+
+def fill(template: str, slots: Mapping[str, object]) -> str:
+    """Fills the slots that are given, in one pass, so that braces in the filling stay as they are."""
+    return _SLOT.sub(lambda slot: str(slots.get(slot[1], slot[0])), template)
+
+
+def fenced(text: str) -> str:
+    """Keeps a draft or a page from closing the tag that the prompt wraps it in."""
+    return re.sub(
+        r"<(?=/?(?:draft|context|paragraph|sentences|claims?|sentence|passages?|replace)\b)",
+        "‹",
+        text,
+        flags=re.I,
+    )
+
+
+class Prompter:
+    """One agent at its task."""
+
+    def __init__(self, model: ModelClient, agent: AgentSpec, task: TaskSpec, cache: Cache) -> None:
+        self.model = model
+        self.agent = agent
+        self._task = task
+        self._cache = cache
+
+    @property
+    def identity(self) -> object:
+        return self.model.name, self.agent.model_dump(), self._task.model_dump()
+
+    def wording(self, prompt: str, **slots: object) -> str:
+        own = {
+            name: fill(str(text), slots) for name, text in (*self.agent, *self._task) if isinstance(text, str)
+        }
+        return fill(getattr(self._task.prompts, prompt), own | slots)
+
+    def ask(
+        self,
+        prompt: str,
+        shape: type[Reply],
+        slots: Mapping[str, object],
+        *,
+        tries: int = 2,
+        remember_by: object = None,
+    ) -> Reply:
+        """A reply of this shape. It is remembered by the prompt, or by `remember_by`."""
+        key = digest("reply", self.identity, prompt, remember_by or slots)
+        if stored := self._cache.get(key):
+            return shape.model_validate_json(stored)
+        problem = ""
+        for _ in range(tries):
+            try:
+                reply = self.ask_once(prompt, shape, slots, problem)
+            except UnusableReply as error:
+                problem = str(error)
+            else:
+                self._cache.put(key, reply.model_dump_json())
+                return reply
+        raise self.gave_up(problem)
+
+    def ask_once(
+        self, prompt: str, shape: type[Reply], slots: Mapping[str, object], problem: str = ""
+    ) -> Reply:
+        """Nothing is remembered. `problem` says what was wrong with the answer before."""
+        request = self.wording(prompt, **slots)
+        if problem:
+            request += f"\n\n{self.wording('retry', problem=problem)}"
+        messages = [
+            {"role": "system", "content": self.wording("system", **slots)},
+            {"role": "user", "content": request},
+        ]
+        return parse(self.model.complete(messages, json_schema(shape)), shape)
+
+    def gave_up(self, problem: str) -> UnusableReply:
+        return UnusableReply(f"{self.model.name} gave no usable answer: {problem}")
+
+
+def parse(text: str, shape: type[Reply]) -> Reply:
+    """The first whole object of this shape, whatever fences or chatter surround it. Nothing is repaired."""
+    text = _THINKING.sub("", text) if text.lstrip().startswith("<think>") else text
+    problem = "the reply was cut off or held no JSON object"
+    for number, brace in enumerate(re.finditer(r"\{", text)):
+        try:
+            value = json.JSONDecoder(strict=False).raw_decode(text, brace.start())[0]
+            # JSON can spell half a surrogate pair, which no encoder accepts.
+            return shape.model_validate_json(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+        except ValidationError as error:
+            if number == 0:
+                detail = error.errors()[0]
+                problem = f"{'.'.join(map(str, detail['loc']))}: {detail['msg']}"
+        except (ValueError, RecursionError):
+            pass
+        if number > 200:
+            break
+    raise UnusableReply(problem)
+
+
+def json_schema(shape: type[BaseModel]) -> dict[str, Any]:
+    """The shape in the strict dialect: no references or defaults, and every key required."""
+    schema = shape.model_json_schema()
+
+    def strict(node: dict[str, Any]) -> dict[str, Any]:
+        node = schema["$defs"][node["$ref"].rpartition("/")[2]] if "$ref" in node else node
+        kept = {key: node[key] for key in ("type", "enum") if key in node}
+        if "properties" in node:
+            properties = {name: strict(value) for name, value in node["properties"].items()}
+            kept |= {"properties": properties, "required": list(properties), "additionalProperties": False}
+        if "items" in node:
+            kept["items"] = strict(node["items"])
+        if "anyOf" in node:
+            kept["anyOf"] = [strict(option) for option in node["anyOf"]]
+        return kept
+
+    return {"name": shape.__name__, "strict": True, "schema": strict(schema)}

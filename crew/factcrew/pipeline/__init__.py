@@ -1,0 +1,1 @@
+"""A run, from reading the drafts to the report. Start at `run.py`."""

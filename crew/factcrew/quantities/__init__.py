@@ -1,0 +1,1 @@
+"""Figures, units and dates: finding, comparing and respelling them."""

@@ -1,0 +1,118 @@
+"""The researcher's second round: a real CrewAI agent with tools, on one claim, under a step limit."""
+
+import contextvars
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from crewai import Agent, BaseLLM, Task
+from crewai.events.utils.console_formatter import set_suppress_console_output
+from crewai.tools import BaseTool
+from pydantic import BaseModel, PrivateAttr
+
+from factcrew.errors import FactcrewError
+from factcrew.llm.calling import ChatModel
+from factcrew.llm.prompts import Prompter, fill
+from factcrew.research.notebook import Notebook
+from factcrew.research.tools import ToolSource
+from factcrew.runtime.services import ServiceError
+
+_STOP = "Final Answer: stopped"
+
+
+class _Query(BaseModel):
+    query: str
+
+
+class _Address(BaseModel):
+    url: str
+
+
+class _NotebookTool(BaseTool):
+    _use: Callable[[str], str] = PrivateAttr()
+
+    def _run(self, query: str = "", url: str = "") -> str:
+        return self._use(query or url)
+
+
+class _AddedTool(BaseTool):
+    """One of the user's tools, with what it returns kept as evidence."""
+
+    _source: ToolSource = PrivateAttr()
+    _notebook: Notebook = PrivateAttr()
+
+    def _run(self, **arguments: Any) -> str:
+        return self._notebook.consult(self._source, lambda: self._source.call(**arguments))
+
+
+class _Metered(BaseLLM):
+    """Sends the agent's calls through our limits. A failure ends the round; CrewAI would retry and print it."""
+
+    _model: ChatModel = PrivateAttr()
+    _steps: int = PrivateAttr()
+    _failure: FactcrewError | None = PrivateAttr(default=None)
+
+    def call(self, messages: Any, tools: Any = None, *args: Any, **kwargs: Any) -> Any:
+        # Only what the tools read is used, so the closing answer that CrewAI asks for is not worth paying for.
+        if self._steps == 0 or self._failure:
+            return _STOP
+        self._steps -= 1
+        try:
+            return self._model.call(messages, tools=tools) or _STOP
+        except FactcrewError as error:
+            self._failure = error
+            return _STOP
+
+    def supports_function_calling(self) -> bool:
+        return bool(getattr(self._model.llm, "supports_function_calling", bool)())
+
+
+def tool_round(
+    prompter: Prompter,
+    model: ChatModel,
+    steps: int,
+    added: list[ToolSource],
+    notebook: Notebook,
+    slots: Mapping[str, object],
+) -> None:
+    if not steps:
+        return
+    llm = _Metered(model=model.llm.model, provider=model.llm.provider)
+    llm._model, llm._steps = model, steps
+    tools: list[BaseTool] = []
+    for name, use in notebook.tools().items():
+        tool = _NotebookTool(
+            name=name,
+            description=prompter.wording(name, **slots),
+            args_schema=_Address if name == "read_page" else _Query,
+        )
+        tool._use = use
+        tools.append(tool)
+
+    for source in added:
+        wrapped = _AddedTool(
+            name=source.tool.name, description=source.tool.description, args_schema=source.tool.args_schema
+        )
+        wrapped._source, wrapped._notebook = source, notebook
+        tools.append(wrapped)
+
+    def work() -> None:
+        set_suppress_console_output(True)
+        # One agent cannot serve two threads, so each claim gets its own.
+        agent = Agent(
+            **{name: fill(getattr(prompter.agent, name), slots) for name in ("role", "goal", "backstory")},
+            llm=llm,
+            tools=tools,
+            max_iter=steps + 1,
+            max_retry_limit=0,
+            respect_context_window=False,
+        )
+        task = Task(
+            description=prompter.wording("investigate", **slots),
+            expected_output=prompter.wording("investigate_output"),
+        )
+        agent.execute_task(task, tools=tools)
+
+    contextvars.copy_context().run(work)
+    # A model that takes no tools refuses every such request; the first round's evidence stands.
+    if llm._failure and not (type(llm._failure) is ServiceError and "tool" in str(llm._failure).lower()):
+        raise llm._failure
