@@ -41,6 +41,7 @@ class AgentSpec(Section):
     llm: Text | None = None
     temperature: NonNegativeFloat | None = None
     max_tokens: PositiveInt | None = None
+    use_system_prompt: bool = True
 
 
 class Named(Section):

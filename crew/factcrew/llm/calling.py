@@ -1,153 +1,156 @@
 """A chat model through CrewAI's `LLM`, behind factcrew's own retries, limits and error messages."""
 
-import re
-import threading
-from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from crewai import LLM, BaseLLM
+from pydantic import BaseModel
 
-from factcrew.agents import workarounds
+from factcrew.agents import model_workarounds as workarounds
 from factcrew.config.specs import AgentSpec
-from factcrew.errors import ConfigError
+from factcrew.llm import host
 from factcrew.llm.choosing import Endpoint
+from factcrew.llm.failures import Refused, explain, not_found
 from factcrew.llm.prompts import Message
 from factcrew.runtime import Runtime
-from factcrew.runtime.services import Fatal, Service, ServiceError, Transient, retry_after
+from factcrew.runtime.cache import digest
+from factcrew.runtime.services import Service
 
-_SPENT = re.compile(r"insufficient.quota|credit|billing (?:hard|is|account)|payment required|balance", re.I)
-_BAD_KEY = re.compile(r"api.key.(?:not valid|invalid|expired)|invalid.api.key|credentials", re.I)
 _ANTHROPIC_REPLY_TOKENS = 8192
+_NO_BEARING_ON_ANSWERS = ("api_key", "stream", "timeout", "max_retries", "callbacks", "_token_usage")
+# Why a provider ends a reply that it will not give: Gemini's, OpenAI's, Anthropic's and Bedrock's words.
+_WITHHELD = (
+    *("recitation", "safety", "prohibited_content", "blocklist", "spii"),
+    *("content_filter", "refusal", "content_filtered", "guardrail_intervened"),
+)
 
 
-class _RefusedFormat(ServiceError):
-    """The server takes no JSON schema."""
+def connect(endpoint: Endpoint, agent: AgentSpec, timeout: float) -> BaseLLM:
+    """One agent's model: a user's object as it is, or else a new one with the agent's settings."""
+    if endpoint.is_given:
+        return endpoint.llm
+    llm = workarounds.changed(endpoint.llm, temperature=agent.temperature)
+    llm._token_usage = dict.fromkeys(llm._token_usage, 0)
+    if "timeout" in type(llm).model_fields:
+        vars(llm)["timeout"] = timeout
+    if llm.llm_type == "anthropic":
+        llm.max_tokens = min(llm.max_tokens or _ANTHROPIC_REPLY_TOKENS, _ANTHROPIC_REPLY_TOKENS)
+    if agent.max_tokens:
+        vars(llm)[_cap_name(llm)] = agent.max_tokens
+    return llm
+
+
+def _cap_name(llm: BaseLLM) -> str:
+    if llm.llm_type == "gemini":
+        return "max_output_tokens"
+    is_openais = llm.provider == "openai" and LLM._validate_model_in_constants(llm.model, "openai")
+    return "max_completion_tokens" if is_openais and not llm.base_url else "max_tokens"
+
+
+def _settings(value: object, depth: int = 4) -> object:
+    """The plain values that an object holds. A class of the user's may keep its settings anywhere."""
+    if isinstance(value, BaseModel):
+        kind, held = type(value), vars(value)
+        if not (isinstance(value, BaseLLM) and workarounds.is_crewais(value)):
+            held = held | (value.__pydantic_private__ or {})
+        kept = {name: part for name, part in held.items() if name not in _NO_BEARING_ON_ANSWERS}
+        return kind.__module__, kind.__qualname__, _settings(kept, depth)
+    if isinstance(value, dict) and depth:
+        return {str(name): _settings(part, depth - 1) for name, part in list(value.items())}
+    if isinstance(value, list | tuple) and depth:
+        return [_settings(part, depth - 1) for part in value]
+    if isinstance(value, str | int | float | None):
+        return value
+    return type(value).__qualname__, str(getattr(value, "base_url", ""))
 
 
 class ChatModel:
-    """One agent's model. Token counts are right only with an object per agent."""
+    """One agent's model."""
 
     def __init__(
         self, endpoint: Endpoint, agent: AgentSpec, service: Service, runtime: Runtime, timeout: float
     ) -> None:
         self.name = endpoint.service
-        self.llm = _connect(endpoint, agent, timeout)
+        self.llm = connect(endpoint, agent, timeout)
+        self.identity = digest(endpoint.url, _settings(self.llm))
+        self._is_crewais = workarounds.is_crewais(self.llm)
+        self._sender = workarounds.sending_once(self.llm, timeout) if self._is_crewais else self.llm
         self._endpoint = endpoint
         self._service = service
         self._runtime = runtime
-        self._takes_schema = endpoint.provider in ("openai", "compatible", "ollama")
-        self._counted = {"prompt_tokens": 0, "completion_tokens": 0}
-        self._lock = threading.Lock()
+        self._takes_schema = True
+        self._has_answered = False
+        self._adapted: dict[str, Any] = {}
 
     def complete(self, messages: list[Message], schema: dict[str, Any]) -> str:
-        if self._takes_schema:
-            # The copy shares the client and the token counter.
-            bound = self.llm.model_copy(
-                update={"response_format": {"type": "json_schema", "json_schema": schema}}
+        return str(self.call(messages, schema=schema) or "")
+
+    def call(self, messages: Any, *, tools: Any = None, schema: dict[str, Any] | None = None) -> Any:
+        def send(messages: Any) -> Any:
+            return self._service.call(lambda: self._negotiate(messages, tools, schema))
+
+        return host.hooked(self.llm, messages, send)
+
+    def _negotiate(self, messages: Any, tools: Any, schema: dict[str, Any] | None) -> Any:
+        """A request that the server calls malformed is sent again in a plainer form, which is kept if it works."""
+        shaped = workarounds.asking_for(self._sender, schema) if schema and self._takes_schema else None
+        asked_shaped, adapted = bool(shaped), self._adapted
+        while True:
+            settings, arguments = shaped or ({}, {})
+            send = partial(
+                self._send, messages, adapted | settings, arguments | {"tools": tools}, bool(shaped)
             )
-            try:
-                return str(self.call(messages, bound) or "")
-            except _RefusedFormat:
-                self._takes_schema = False
-        return str(self.call(messages) or "")
-
-    def call(self, messages: Any, llm: BaseLLM | None = None, **options: Any) -> Any:
-        def attempt() -> Any:
-            try:
-                return (llm or self.llm).call(messages, **options)
-            except Exception as error:
-                return self._explain(error, had_schema=llm is not None)
-
-        def send() -> Any:
             self._runtime.spend("model_calls")
-            result = workarounds.call_once(attempt)
-            self._count_tokens()
-            if isinstance(result, ServiceError):
-                raise result
-            return result
+            try:
+                reply = host.announced(self.llm, messages, tools, send)
+            except Refused as refusal:
+                if refusal.status not in (400, 404, 422):
+                    raise
+                if (further := adapted | self._adaptation(refusal)) != adapted:
+                    adapted = further
+                elif shaped:
+                    shaped = None
+                elif refusal.status == 404 and not tools and not self._has_answered:
+                    raise not_found(self._endpoint, refusal.detail) from None
+                else:
+                    raise
+            else:
+                self._has_answered, self._adapted = True, adapted
+                if asked_shaped and not shaped:
+                    self._takes_schema = False
+                return reply
 
-        return self._service.call(send)
+    def _adaptation(self, refusal: Refused) -> dict[str, Any]:
+        llm = self.llm
+        if "max_completion_tokens" in refusal.detail and llm.max_tokens and self._is_crewais:
+            return {"max_tokens": None, "max_completion_tokens": llm.max_tokens}
+        # "openai/" is part of the name on some compatible servers, and only CrewAI's prefix on others.
+        is_unknown = refusal.status == 404 or llm.model in refusal.detail
+        if is_unknown and not self._has_answered and getattr(llm, "custom_openai", False):
+            return {"model": llm.model.removeprefix("openai/")} if llm.model.startswith("openai/") else {}
+        return {}
 
-    def _count_tokens(self) -> None:
-        with self._lock:
-            usage = self.llm.get_token_usage_summary()
-            for name, counted in self._counted.items():
-                self._counted[name] = getattr(usage, name)
-                self._runtime.count(name, self._counted[name] - counted)
-
-    def _explain(self, error: Exception, *, had_schema: bool) -> ServiceError:
-        chain = list(_chain(error))
-        codes = (getattr(link, name, None) for link in chain for name in ("status_code", "code"))
-        status = next((code for code in codes if isinstance(code, int)), None)
-        text = " ".join(str(error).split())
-        said = re.search(r"""['"]message['"]: (['"])(.*?)\1[,}]""", text)
-        detail = (said[2] if said else text).replace(self._endpoint.key or "\0", "[key]")[:200].rstrip(".")
-        if status == 402 or (status in (400, 403, 429) and _SPENT.search(text)):
-            return Fatal(f"{self.name} says that the credit is spent; add credit and run again")
-        if status in (401, 403) or _BAD_KEY.search(text):
-            return Fatal(f"{self.name} refused the key; check {self._endpoint.key_variable}")
-        if status == 404:
-            return Fatal(f"{self.name} was not found; check the model's name and the server's address")
-        if (
-            had_schema
-            and status in (400, 422, 500, 501)
-            and re.search("response.format|schema|grammar", text, re.I)
-        ):
-            return _RefusedFormat(detail)
-        if status in (408, 409, 429) or (status or 0) >= 500:
-            headers: Any = next(
-                filter(None, (getattr(getattr(link, "response", None), "headers", None) for link in chain)),
-                {},
-            )
-            problem = "is limiting the rate of requests" if status == 429 else "failed"
-            return Transient(f"{self.name} {problem} (HTTP {status})", retry_after(headers))
-        names = " ".join(type(link).__name__ for link in chain)
-        if "Timeout" in names:
-            return Transient(
-                f"{self.name} did not answer in time; chat.timeout_seconds in settings.yaml sets the wait"
-            )
-        if re.search("Connect|Network|Protocol|ReadError", names):
-            return Transient(f"cannot reach {self.name}; check the address and that the server is running")
-        return ServiceError(f"{self.name} could not answer ({detail})")
-
-
-def _chain(error: BaseException | None) -> Iterator[BaseException]:
-    for _ in range(10):
-        if error is not None:
-            yield error
-            error = error.__context__ if error.__cause__ in (None, error) else error.__cause__
-
-
-def _connect(endpoint: Endpoint, agent: AgentSpec, timeout: float) -> BaseLLM:
-    options: dict[str, Any] = {"timeout": timeout, "max_retries": 0}
-    if endpoint.provider == "gemini":
-        http = {"timeout": int(timeout * 1000), "retry_options": {"attempts": 1}}
-        options = {"use_vertexai": endpoint.vertex, "client_params": {"http_options": http}}
-    elif endpoint.url:
-        options["base_url"] = endpoint.url
-    if endpoint.provider == "compatible":
-        options["custom_openai"] = True
-    elif endpoint.provider:
-        options["provider"] = (
-            endpoint.provider
-        )  # Named, so that a model newer than CrewAI's list is accepted.
-    if endpoint.provider == "anthropic":
-        options["max_tokens"] = _ANTHROPIC_REPLY_TOKENS
-    given = {"api_key": endpoint.key, "temperature": agent.temperature, "max_tokens": agent.max_tokens}
-    options |= {name: value for name, value in given.items() if value is not None}
-    try:
-        llm: BaseLLM = LLM(model=endpoint.model, **options)
-    except Exception as error:
-        extra = endpoint.provider if endpoint.provider in ("gemini", "anthropic") else None
-        if extra and "install" in str(error).lower():
-            raise ConfigError(
-                f"the model {endpoint.name} needs the {extra} extra; in the project's folder run "
-                f'`uv sync --extra {extra}`, or `pip install ".[{extra}]"`'
-            ) from None
-        reason = ServiceError(str(error).partition("\n")[0][:200])
-        raise ConfigError(
-            f"cannot use the model {endpoint.name} ({reason}); name it like openai/gpt-4.1-mini, anthropic/..., "
-            "gemini/... or ollama/..., or set FACTCREW_BASE_URL for a compatible server"
-        ) from None
-    workarounds.silence_logging(llm)
-    return llm
+    def _send(
+        self,
+        messages: Any,
+        settings: dict[str, Any],
+        arguments: dict[str, Any],
+        had_schema: bool,
+        noted: workarounds.Noted,
+    ) -> Any:
+        # A copy for each request, since providers keep a request's tools on the object.
+        llm = workarounds.changed(self._sender, **settings) if self._is_crewais else self._sender
+        reply = workarounds.call_once(llm, noted, messages, **arguments, **host.origin())
+        # A class of the user's that wraps another model may count the tokens itself, or leave it to that model.
+        own = [tokens for counter, tokens in noted.tokens if counter is llm]
+        for tokens in own or [tokens for _, tokens in noted.tokens]:
+            self._runtime.count("prompt_tokens", tokens.prompt_tokens)
+            self._runtime.count("completion_tokens", tokens.completion_tokens)
+        if isinstance(reply, Exception):
+            raise explain(reply, self._endpoint, had_schema=had_schema)
+        ending = str(getattr(noted.completed, "finish_reason", "")).rpartition(".")[2].lower()
+        if ending in _WITHHELD:
+            raise Refused(f"{self.name} withheld its answer ({ending.replace('_', ' ')})")
+        if isinstance(reply, workarounds.AnyReply):
+            return str(reply)
+        return reply.model_dump_json() if isinstance(reply, BaseModel) else reply

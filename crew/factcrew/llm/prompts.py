@@ -15,7 +15,8 @@ Reply = TypeVar("Reply", bound=BaseModel)
 Message = dict[str, str]
 
 _SLOT = re.compile(r"\{(\w+)\}")
-_THINKING = re.compile(r"<think>.*?(?:</think>|$)", re.S)
+_THOUGHT_ENDS = re.compile(r"</(?:think|thinking|thought|reasoning)>")
+_THOUGHT_STARTS = re.compile(r"\s*<(?:think|thinking|thought|reasoning)>")
 
 
 class UnusableReply(FactcrewError):
@@ -25,6 +26,10 @@ class UnusableReply(FactcrewError):
 class ModelClient(Protocol):
     @property
     def name(self) -> str: ...
+
+    @property
+    def identity(self) -> object:
+        """All that decides the model's answers."""
 
     def complete(self, messages: list[Message], schema: dict[str, Any]) -> str:
         """The reply's text. The JSON schema is for servers that can enforce one."""
@@ -56,7 +61,7 @@ class Prompter:
 
     @property
     def identity(self) -> object:
-        return self.model.name, self.agent.model_dump(), self._task.model_dump()
+        return self.model.identity, self.agent.model_dump(exclude={"llm"}), self._task.model_dump()
 
     def wording(self, prompt: str, **slots: object) -> str:
         own = {
@@ -99,6 +104,8 @@ class Prompter:
             {"role": "system", "content": self.wording("system", **slots)},
             {"role": "user", "content": request},
         ]
+        if not self.agent.use_system_prompt:
+            messages = [{"role": "user", "content": "\n\n".join(part["content"] for part in messages)}]
         return parse(self.model.complete(messages, json_schema(shape)), shape)
 
     def gave_up(self, problem: str) -> UnusableReply:
@@ -107,7 +114,7 @@ class Prompter:
 
 def parse(text: str, shape: type[Reply]) -> Reply:
     """The first whole object of this shape, whatever fences or chatter surround it. Nothing is repaired."""
-    text = _THINKING.sub("", text) if text.lstrip().startswith("<think>") else text
+    text = _after_thinking(text)
     problem = "the reply was cut off or held no JSON object"
     for number, brace in enumerate(re.finditer(r"\{", text)):
         try:
@@ -123,6 +130,24 @@ def parse(text: str, shape: type[Reply]) -> Reply:
         if number > 200:
             break
     raise UnusableReply(problem)
+
+
+def _after_thinking(text: str) -> str:
+    """Some servers put the opening tag in the prompt, so only the closing one shows. One inside a JSON string,
+    as in a quote, closes nothing."""
+    at = 0
+    for _ in range(200):
+        end = _THOUGHT_ENDS.search(text, at)
+        if not end:
+            break
+        start = text.find("{", at, end.start())
+        if start < 0:
+            return text[end.end() :]
+        try:
+            at = json.JSONDecoder(strict=False).raw_decode(text, start)[1]
+        except (ValueError, RecursionError):
+            at = start + 1
+    return "" if end or _THOUGHT_STARTS.match(text) else text
 
 
 def json_schema(shape: type[BaseModel]) -> dict[str, Any]:

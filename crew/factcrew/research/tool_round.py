@@ -62,6 +62,10 @@ class _Metered(BaseLLM):
             self._failure = error
             return _STOP
 
+    def get_input_tokens_count(self, messages: Any, *args: Any, **kwargs: Any) -> int:
+        """The notebook bounds what a tool returns. CrewAI's own estimate logs a warning at each use."""
+        return 0
+
     def supports_function_calling(self) -> bool:
         return bool(getattr(self._model.llm, "supports_function_calling", bool)())
 
@@ -105,6 +109,7 @@ def tool_round(
             max_iter=steps + 1,
             max_retry_limit=0,
             respect_context_window=False,
+            use_system_prompt=prompter.agent.use_system_prompt,
         )
         task = Task(
             description=prompter.wording("investigate", **slots),

@@ -1,0 +1,78 @@
+"""What a provider's exception means for the run, in words for the user."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from factcrew.llm.choosing import Endpoint
+from factcrew.runtime.services import Fatal, ServiceError, Transient, retry_after
+
+_SPENT = re.compile(r"insufficient.quota|credit|billing (?:hard|is|account)|payment required|balance", re.I)
+_BAD_KEY = re.compile(
+    r"api.key.(?:not valid|invalid|expired)|invalid.api.key|credentials|security token|authentication", re.I
+)
+_FIELD = r"""['"](?:{})['"]: ?(['"])(.*?)\1[,}}]"""
+
+
+class Refused(ServiceError):
+    """The service will not answer this request, though it may answer others."""
+
+    def __init__(self, message: str, status: int | None = None, detail: str = "") -> None:
+        super().__init__(message)
+        self.status, self.detail = status, detail
+
+
+def explain(error: Exception, endpoint: Endpoint, *, had_schema: bool) -> ServiceError:
+    name, chain = endpoint.service, list(_chain(error))
+    status = next(filter(None, map(_status, chain)), None)
+    text = " ".join(" ".join(map(str, chain)).split()).replace(endpoint.key or "\0", "[key]")
+    said = re.search(_FIELD.format("message"), text)
+    own_words = " ".join(str(error).split()).replace(endpoint.key or "\0", "[key]")
+    detail = (said[2] if said else own_words or type(error).__name__)[:200].rstrip(".")
+    # The rest of the body may echo the draft, whose words say nothing about the key or the credit.
+    reason = " ".join([detail, *(code for _, code in re.findall(_FIELD.format("code|type"), text))])
+    if status == 402 or (status in (400, 403, 429) and _SPENT.search(reason)):
+        return Fatal(f"{name} says that the credit is spent; add credit and run again")
+    if status == 401 or (status in (None, 400, 403) and _BAD_KEY.search(reason)):
+        return Fatal(f"{name} refused the key; check {endpoint.key_variable}")
+    if had_schema and status in (500, 501) and re.search("response.format|schema|grammar", text, re.I):
+        return Refused(f"{name} could not answer ({detail})", 400, detail)
+    if status in (408, 409, 429) or (status or 0) >= 500:
+        headers: Any = next(
+            filter(None, (getattr(getattr(link, "response", None), "headers", None) for link in chain)), {}
+        )
+        problem = "is limiting the rate of requests" if status == 429 else "failed"
+        return Transient(f"{name} {problem} (HTTP {status})", retry_after(headers))
+    names = " ".join(type(link).__name__ for link in chain)
+    if not status and "Timeout" in names:
+        return Transient(
+            f"{name} did not answer in time; chat.timeout_seconds in settings.yaml sets the wait"
+        )
+    if not status and re.search("Connect|Network|Protocol|ReadError", names):
+        return Transient(f"cannot reach {name}; check the address and that the server is running")
+    return Refused(f"{name} could not answer ({detail})", status, detail)
+
+
+def not_found(endpoint: Endpoint, detail: str) -> Fatal:
+    remedy = "check the model's name and the server's address"
+    if endpoint.provider == "ollama":
+        remedy = f"run `ollama pull {endpoint.llm.model}`, or {remedy}"
+    elif getattr(endpoint.llm, "use_vertexai", False):
+        remedy = "check the model's name, and that GOOGLE_CLOUD_LOCATION offers it (global has the newest)"
+    return Fatal(f"{endpoint.service} was not found ({detail}); {remedy}")
+
+
+def _status(error: BaseException) -> int | None:
+    response = getattr(error, "response", None)
+    codes = [getattr(error, "status_code", None), getattr(error, "code", None)]
+    if isinstance(response, dict):  # Bedrock's
+        codes.append(response.get("ResponseMetadata", {}).get("HTTPStatusCode"))
+    codes.append(getattr(response, "status_code", None))
+    return next((code for code in codes if isinstance(code, int)), None)
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    for _ in range(10):
+        if error is not None:
+            yield error
+            error = error.__context__ if error.__cause__ in (None, error) else error.__cause__
