@@ -23,6 +23,7 @@ limits:
   model_calls: null
   searches: null
   seconds: null
+  patience_seconds: 180  # for a service that refuses every request as too fast
 
-# How often a request that fails for a passing reason is sent in all.
+# How often a request that fails for a passing reason is sent in all. Waiting for a rate limit spends no try.
 tries: 3

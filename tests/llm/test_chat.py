@@ -19,7 +19,7 @@ from support import depots, verdicts
 
 STAFF = "The firm has 41 staff. Its office is in Leeds."
 LONG = depots(400)[1]  # too long to be sent whole, so it is searched
-TOO_FAST = Reply(429, {"error": {"message": "Rate limit reached"}}, {"Retry-After": "0"})
+OVERLOADED = Reply(503, {"error": {"message": "Overloaded"}}, {"Retry-After": "0"})
 
 
 @pytest.mark.parametrize(
@@ -247,9 +247,9 @@ def test_a_server_that_takes_no_schema_is_asked_without(check, model):
     assert ["response_format" in request.json for request in model.requests[:2]] == [True, False]
 
 
-def test_a_spell_of_429s_costs_three_tries_and_a_rerun_pays_for_the_rest(check, model):
+def test_a_spell_of_503s_costs_three_tries_and_a_rerun_pays_for_the_rest(check, model):
     model.mind.verdict = lambda prompt: (
-        TOO_FAST if "Bramford" in prompt.inside("claim") else Mind().verdict(prompt)
+        OVERLOADED if "Bramford" in prompt.inside("claim") else Mind().verdict(prompt)
     )
     assert verdicts(check(*depots(9))) == ["unchecked"] * 6 + ["supported"] * 3
     assert len(model.asked("verdict")) == 1 + 3

@@ -56,7 +56,7 @@ def new_web():
     with ExitStack() as runs:
 
         def start(*, tries=1, limits=None, **settings):
-            runtime = Runtime(limits=limits)
+            runtime = Runtime(limits={"patience_seconds": 0, **(limits or {})})
             cache = Cache(keep=True, warn=runtime.warn)
             runs.callback(runtime.close)
             runs.callback(cache.close)

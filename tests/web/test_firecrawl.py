@@ -85,9 +85,8 @@ def test_failures_are_sorted_and_the_sdk_does_not_retry(firecrawl, new_web, repl
 
 def test_a_wait_given_in_the_text_is_passed_on(firecrawl, new_web):
     firecrawl.fail(Reply(429, {"success": False, "error": "Rate limit exceeded. Please retry after 41s."}))
-    with pytest.raises(Transient) as raised:
+    with pytest.raises(Fatal, match="a wait of 41 s"):
         new_web().search("fee")
-    assert raised.value.retry_after == 41
 
 
 @pytest.mark.parametrize("reply", [NO_CREDITS, Reply(401, {"error": "Bad token fc-secret-0123456789"})])

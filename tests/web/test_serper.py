@@ -84,7 +84,7 @@ def test_a_bad_key_costs_one_request(serper, new_web, monkeypatch):
 
 def test_retry_after_is_heeded_and_the_search_counts_once(serper, new_web):
     serper.fail(Reply(429, headers={"Retry-After": "1"}), times=1)
-    web, started = new_web(tries=2), time.monotonic()
+    web, started = new_web(limits={"patience_seconds": 9}), time.monotonic()
     assert web.search("fee")
     assert time.monotonic() - started >= 1
     assert (len(serper.requests), web.runtime.usage().searches) == (2, 1)

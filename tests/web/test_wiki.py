@@ -50,8 +50,8 @@ def test_only_pages_are_read_from_the_wikis_host(wiki, new_web):
 @pytest.mark.parametrize(
     ("reply", "kind"),
     [
-        (Reply(429), Transient),
-        (Reply(body={"error": {"code": "ratelimited"}}), Transient),
+        (Reply(429), Fatal),
+        (Reply(body={"error": {"code": "maxlag"}}), Transient),
         (Reply(body="<p>Main page</p>"), Transient),
         (Reply(body={"error": {"code": "readapidenied"}}), Fatal),
         (Reply(404), Fatal),

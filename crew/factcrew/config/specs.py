@@ -142,6 +142,7 @@ class Limits(Section):
     model_calls: NonNegativeInt | None = None
     searches: NonNegativeInt | None = None
     seconds: NonNegativeFloat | None = None
+    patience_seconds: NonNegativeFloat | None = None
 
 
 class Settings(Section):

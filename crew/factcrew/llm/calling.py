@@ -87,7 +87,7 @@ class ChatModel:
 
     def call(self, messages: Any, *, tools: Any = None, schema: dict[str, Any] | None = None) -> Any:
         def send(messages: Any) -> Any:
-            return self._service.call(lambda: self._negotiate(messages, tools, schema))
+            return self._service.call(lambda: self._negotiate(messages, tools, schema), "model_calls")
 
         return host.hooked(self.llm, messages, send)
 
@@ -100,7 +100,6 @@ class ChatModel:
             send = partial(
                 self._send, messages, adapted | settings, arguments | {"tools": tools}, bool(shaped)
             )
-            self._runtime.spend("model_calls")
             try:
                 reply = host.announced(self.llm, messages, tools, send)
             except Refused as refusal:
@@ -114,6 +113,7 @@ class ChatModel:
                     raise not_found(self._endpoint, refusal.detail) from None
                 else:
                     raise
+                self._runtime.spend("model_calls")
             else:
                 self._has_answered, self._adapted = True, adapted
                 if asked_shaped and not shaped:

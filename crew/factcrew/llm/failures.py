@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from factcrew.llm.choosing import Endpoint
+from factcrew.llm.throttling import headers_of, throttling
 from factcrew.runtime.services import Fatal, ServiceError, Transient, retry_after
 
 _SPENT = re.compile(r"insufficient.quota|credit|billing (?:hard|is|account)|payment required|balance", re.I)
@@ -31,6 +31,8 @@ def explain(error: Exception, endpoint: Endpoint, *, had_schema: bool) -> Servic
     detail = (said[2] if said else own_words or type(error).__name__)[:200].rstrip(".")
     # The rest of the body may echo the draft, whose words say nothing about the key or the credit.
     reason = " ".join([detail, *(code for _, code in re.findall(_FIELD.format("code|type"), text))])
+    if limited := throttling(name, status, chain):
+        return limited
     if status == 402 or (status in (400, 403, 429) and _SPENT.search(reason)):
         return Fatal(f"{name} says that the credit is spent; add credit and run again")
     if status == 401 or (status in (None, 400, 403) and _BAD_KEY.search(reason)):
@@ -38,11 +40,7 @@ def explain(error: Exception, endpoint: Endpoint, *, had_schema: bool) -> Servic
     if had_schema and status in (500, 501) and re.search("response.format|schema|grammar", text, re.I):
         return Refused(f"{name} could not answer ({detail})", 400, detail)
     if status in (408, 409, 429) or (status or 0) >= 500:
-        headers: Any = next(
-            filter(None, (getattr(getattr(link, "response", None), "headers", None) for link in chain)), {}
-        )
-        problem = "is limiting the rate of requests" if status == 429 else "failed"
-        return Transient(f"{name} {problem} (HTTP {status})", retry_after(headers))
+        return Transient(f"{name} failed (HTTP {status})", retry_after(headers_of(chain)))
     names = " ".join(type(link).__name__ for link in chain)
     if not status and "Timeout" in names:
         return Transient(

@@ -2,6 +2,7 @@
 
 import contextvars
 import logging
+import math
 import os
 import re
 import threading
@@ -19,6 +20,7 @@ Result = TypeVar("Result")
 OnEvent = Callable[[Event], object]
 
 _POLL = 0.2
+_PATIENCE = 180.0
 
 
 class Stopped(FactcrewError):
@@ -54,8 +56,10 @@ class Runtime:
         parallel: int = 4,
         limits: Mapping[str, float | None] | None = None,
     ) -> None:
-        """`limits` caps fields of `Usage` by name."""
+        """`limits` caps fields of `Usage` by name, and `patience_seconds` the wait for a service that throttles."""
         self._limits = limits or {}
+        patience = self._limits.get("patience_seconds", _PATIENCE)
+        self.patience = math.inf if patience is None else patience
         self._halted = threading.Event()
         self.warnings: list[str] = []
         self.callback_error: Exception | None = None

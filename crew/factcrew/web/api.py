@@ -7,7 +7,7 @@ import requests
 
 from factcrew.config.web import WebSettings
 from factcrew.runtime import redact
-from factcrew.runtime.services import Transient, retry_after
+from factcrew.runtime.services import Throttled, Transient, retry_after
 from factcrew.web.endpoints import Endpoint
 from factcrew.web.model import is_passing
 
@@ -28,6 +28,8 @@ def send(
         )
     except requests.RequestException as error:
         raise unreachable(endpoint, error) from None
+    if response.status_code == 429:
+        raise throttled(endpoint, response)
     if is_passing(response.status_code):
         raise Transient(
             f"{endpoint.label} answered HTTP {response.status_code}", retry_after(response.headers)
@@ -41,6 +43,11 @@ def json_object(response: requests.Response) -> dict[str, Any]:
     except ValueError:
         return {}
     return body if isinstance(body, dict) else {}
+
+
+def throttled(endpoint: Endpoint, response: requests.Response) -> Throttled:
+    wait = retry_after(response.headers, response.text)
+    return Throttled(f"{endpoint.label} is limiting the rate of requests", wait)
 
 
 def unreachable(endpoint: Endpoint, error: requests.RequestException) -> Transient:

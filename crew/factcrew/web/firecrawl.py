@@ -33,7 +33,7 @@ class Firecrawl:
         self.is_hosted = covers(["firecrawl.dev"], host_of(endpoint.url))
         is_free = self.is_hosted and not settings.firecrawl_per_minute
         self._service = Service(
-            endpoint.name,
+            endpoint.label,
             runtime,
             tries=tries,
             per_minute=_FREE_PER_MINUTE if is_free else settings.firecrawl_per_minute,
@@ -102,6 +102,8 @@ class Firecrawl:
             return ServiceError(f"{self._endpoint.label} gave an answer that cannot be read")
         status, body = response.status_code, api.json_object(response)
         said = api.quoted(self._endpoint, body.get("error"))
+        if status == 429:
+            return api.throttled(self._endpoint, response)
         if status == 402:
             return Fatal(
                 "Firecrawl's credits are used up; add credits, or put another key in FIRECRAWL_API_KEY"
@@ -115,6 +117,4 @@ class Firecrawl:
         message = f"{f'{url}: ' if url else ''}{self._endpoint.label} answered HTTP {status} ({said})"
         if not is_passing(status):
             return ServiceError(message)
-        # The wait may be only in the text.
-        stated = re.search(r"retry after (\d+) ?s", str(body.get("error")), re.IGNORECASE)
-        return Transient(message, retry_after(response.headers) or (float(stated[1]) if stated else None))
+        return Transient(message, retry_after(response.headers))

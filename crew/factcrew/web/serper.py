@@ -21,7 +21,7 @@ class Serper:
         self._settings = settings
         is_hosted = covers(["serper.dev"], host_of(endpoint.url))
         per_minute = settings.serper_per_minute or (_PER_MINUTE if is_hosted else None)
-        self._service = Service(endpoint.name, runtime, tries=tries, per_minute=per_minute)
+        self._service = Service(endpoint.label, runtime, tries=tries, per_minute=per_minute)
 
     def search(self, query: str, on_send: Callable[[], None]) -> list[Result]:
         def request() -> list[Result]:

@@ -10,7 +10,7 @@ import lxml.html
 
 from factcrew.config.web import WebSettings
 from factcrew.runtime import Runtime
-from factcrew.runtime.services import Fatal, Service, ServiceError, Transient
+from factcrew.runtime.services import Fatal, Service, ServiceError, Throttled, Transient
 from factcrew.runtime.urls import covers, host_of, origin
 from factcrew.web import api
 from factcrew.web.endpoints import Endpoint
@@ -51,7 +51,7 @@ _NO_PAGE = (
     "pagecannotexist",
     "permissiondenied",
 )
-_PASSING = re.compile(r"ratelimited|maxlag|readonly|internal_api_error|backend-error|too-busy")
+_PASSING = re.compile(r"maxlag|readonly|internal_api_error|backend-error|too-busy")
 _APPARATUS = ("references", "hatnote", "ambox", "noprint", "sistersitebox")
 
 
@@ -70,7 +70,7 @@ class Wiki:
                     "put your email address in web.contact in settings.yaml"
                 )
         at_once = 3 if self._is_wikimedia else 8
-        self._service = Service(endpoint.name, runtime, tries=tries, per_minute=per_minute, at_once=at_once)
+        self._service = Service(endpoint.label, runtime, tries=tries, per_minute=per_minute, at_once=at_once)
 
     def search(self, query: str, on_send: Callable[[], None]) -> list[Result]:
         for what, words in self._attempts(query):
@@ -180,6 +180,8 @@ class Wiki:
                 f"{label} refuses to be read without a login; set web.contact, or name an open wiki in "
                 "FACTCREW_WIKI_URL, or set SERPER_API_KEY"
             )
+        if code == "ratelimited":
+            return Throttled(f"{label} is limiting the rate of requests")
         if not code:
             kind = Transient if status == 200 else Fatal  # A 200 may be a proxy's passing notice.
             return kind(f"{label} did not answer as a MediaWiki; check that FACTCREW_WIKI_URL is its api.php")
