@@ -25,5 +25,8 @@ limits:
   seconds: null
   patience_seconds: 180  # for a service that refuses every request as too fast
 
+# Keeps the last kickoff on disk, the draft included, so that `crewai replay` can start from one of its tasks.
+store_outputs: false
+
 # How often a request that fails for a passing reason is sent in all. Waiting for a rate limit spends no try.
 tries: 3

@@ -8,8 +8,8 @@ from hypothesis import settings
 
 from factcrew import cli
 from factcrew.inference import Reranker
-from factcrew.pipeline.engine import Engine
 from factcrew.pipeline.options import Options
+from factcrew.pipeline.resources import Resources
 from servers.chat import OpenAIServer
 from support import EXAMPLE, ROOT, Result
 
@@ -30,10 +30,10 @@ def models():
     os.environ["PYTHON_DOTENV_DISABLED"] = "1"  # CrewAI would load the checkout's own .env
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(ROOT / "tests")
-        engine = Engine(Options(sources=(str(EXAMPLE / "sources"),), cache=False))
-        engine.load()
-        Reranker(engine.config.settings.local_models.reranker, print).load()  # only a chat judge loads it
-        engine.close()
+        resources = Resources(Options(sources=(str(EXAMPLE / "sources"),), cache=False))
+        resources.load()
+        Reranker(resources.config.settings.local_models.reranker, print).load()  # only a chat judge loads it
+        resources.close()
     yield
     os.environ.clear()
     os.environ.update(before)

@@ -19,8 +19,8 @@ from factcrew.evaluation.cases import holds
 from factcrew.extraction.draft import Draft
 from factcrew.handoffs import Passage
 from factcrew.inference import Embedder
-from factcrew.pipeline.engine import Engine
 from factcrew.pipeline.options import Options
+from factcrew.pipeline.resources import Resources
 from factcrew.research.copies import Fingerprint
 from factcrew.schema import FLAGGED, Brief
 from training.examples import CONTRADICTED, SUPPORTED, UNSTATED
@@ -42,9 +42,9 @@ class Phrase:
 
 
 def phrases_of(case: Path, embedder: Embedder) -> Iterator[Phrase]:
-    engine = Engine(Options(sources=(str(case / "sources"),), web=False, model="local"))
+    resources = Resources(Options(sources=(str(case / "sources"),), web=False, model="local"))
     draft = Draft(document := read_document(case / "document.md"))
-    claims = engine.extractor.claims(draft, Brief(), range(len(draft.sentences)))
+    claims = resources.extractor.claims(draft, Brief(), range(len(draft.sentences)))
     for entry in json.loads((case / "expected.json").read_text(encoding="utf-8")):
         start = document.text.index(entry["quote"])
         ends = np.array(
@@ -59,7 +59,7 @@ def phrases_of(case: Path, embedder: Embedder) -> Iterator[Phrase]:
                 if entry["verdict"] in FLAGGED
                 else UNSTATED
             )
-            found = [one for one in engine.library.evidence(claim, Fingerprint()) if not one.out_of_scope]
+            found = [one for one in resources.library.evidence(claim, Fingerprint()) if not one.out_of_scope]
             statement = Statement.of(claim, claim.offset, claim.offset + len(claim.claim))
             yield Phrase(
                 case.name,
@@ -69,7 +69,7 @@ def phrases_of(case: Path, embedder: Embedder) -> Iterator[Phrase]:
                 Statement.all_of(claim, embedder),
                 found,
             )
-    engine.close()
+    resources.close()
 
 
 def fit_lines(phrases: Sequence[Phrase], embedder: Embedder) -> dict[str, NDArray[np.float16]]:

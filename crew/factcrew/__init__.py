@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from factcrew.errors import FactcrewError
 
 if TYPE_CHECKING:
-    from factcrew.api import FactCheckCrew, acheck, acheck_text, check, check_text, revise, revise_text
+    from factcrew.api import acheck, acheck_text, check, check_text, revise, revise_text
+    from factcrew.integrations.crew import FactCheckCrew
     from factcrew.integrations.gates import FactCheckTool, fact_check_guardrail
     from factcrew.research.plugins import EvidenceSource
     from factcrew.schema import Event, Finding, Report, Revision
@@ -32,7 +33,6 @@ __all__ = [
 # Imported on first use, so that the command line answers --help at once.
 _MODULES = {
     "factcrew.api": (
-        "FactCheckCrew",
         "acheck",
         "acheck_text",
         "check",
@@ -40,6 +40,7 @@ _MODULES = {
         "revise",
         "revise_text",
     ),
+    "factcrew.integrations.crew": ("FactCheckCrew",),
     "factcrew.integrations.gates": ("FactCheckTool", "fact_check_guardrail"),
     "factcrew.research.plugins": ("EvidenceSource",),
     "factcrew.schema": ("Event", "Finding", "Report", "Revision"),

@@ -3,6 +3,10 @@
 import re
 
 _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+NO_TRAINING = (
+    "factcrew cannot be trained by `crewai train`, whose advice its prompts would not carry; "
+    "edit the YAML, and score the change with `crewai test`"
+)
 
 
 def encodable(name: str) -> str:

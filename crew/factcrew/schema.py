@@ -145,6 +145,9 @@ class DocumentReport(BaseModel):
     warnings: list[str] = []
     findings: list[Finding] = []
     coverage: Coverage | None = Field(default=None, description="None for a list of claims, and for Python.")
+    notes: dict[str, str] = Field(
+        default={}, description="What tasks added in the YAML wrote, by name. Not checked."
+    )
     error: str | None = Field(default=None, description="Why the draft, or a part of it, could not be read.")
 
     @computed_field  # type: ignore[prop-decorator]

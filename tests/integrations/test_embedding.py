@@ -135,7 +135,8 @@ def test_the_hosts_state_is_left_alone_and_nothing_piles_up(capfd):
                 thread.join(5)
         gc.collect()
         return sum(
-            type(thing).__name__ in ("Engine", "Job", "StageAgent", "Draft") for thing in gc.get_objects()
+            type(thing).__name__ in ("Resources", "OpenDraft", "StageAgent", "Draft")
+            for thing in gc.get_objects()
         )
 
     listener = EventListener()

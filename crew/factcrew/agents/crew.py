@@ -1,179 +1,120 @@
-"""The CrewAI crew: three agents and three sequential tasks, built from the YAML."""
+"""Builds the sequential crew from the YAML: factcrew's three agents and tasks, and any that the user added."""
 
-from __future__ import annotations
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import PurePath
+from typing import Any
 
-import asyncio
-import contextvars
-import threading
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from crewai import Agent, BaseLLM, Crew, Task
+from pydantic import BaseModel, ValidationError
 
-from crewai import Agent, BaseLLM, Crew, Process, Task
-from crewai.events.event_listener import EventListener
-from crewai.events.utils.console_formatter import set_suppress_console_output
-from pydantic import BaseModel, PrivateAttr
-
-from factcrew.config.specs import AgentSpec, Config, TaskSpec
+from factcrew.agents import keys, workarounds
+from factcrew.agents.stages import Kickoff, StageAgent, Stages, StageTask, Team
+from factcrew.config.specs import STAGES, Config
+from factcrew.errors import NO_TRAINING, ConfigError
 from factcrew.handoffs import ClaimList, Research
-from factcrew.schema import Report
+from factcrew.schema import Report, Step
 
-if TYPE_CHECKING:
-    from factcrew.pipeline.jobs import Job
+TEXT = "<text>"  # the name of a draft that is no file
+_OUTPUTS: dict[Step, type[BaseModel]] = {"extract": ClaimList, "research": Research, "judge": Report}
 
-_building = threading.Lock()
-
-
-class Assignment(NamedTuple):
-    """What one kickoff works on. `done` is called when its last task has finished."""
-
-    job: Job
-    section: range
-    done: Callable[[], None] = lambda: None
+Begin = Callable[[Kickoff], Stages]
+Models = Mapping[str, BaseLLM]  # by the agent's name in the YAML; one without is on the local engine
 
 
-# Makes the assignment from the kickoff's inputs and the text of any earlier task.
-Assign = Callable[[dict[str, Any], str | None], Assignment]
-Work = Callable[["StageAgent", Task], BaseModel]
+class FactCrew(workarounds.PrivateCrew):
+    def train(self, *args: Any, **kwargs: Any) -> None:
+        raise ConfigError(NO_TRAINING)
 
+    def replay(self, task_id: str, inputs: dict[str, Any] | None = None) -> Any:
+        stored = [str(output["task_id"]) for output in self._task_output_handler.load() or ()]
+        if not stored:
+            raise ConfigError(
+                "there is nothing to replay, as outputs hold the draft and are stored only if you ask; "
+                "set `store_outputs: true` in settings.yaml, and kick the crew off again"
+            )
+        if str(task_id) not in stored:
+            raise ConfigError(f"the last kickoff had no task {task_id}; its tasks were {', '.join(stored)}")
+        return super().replay(str(task_id), inputs)
 
-class _NoModel(BaseLLM):
-    """An agent without a model would fall back to OpenAI."""
-
-    def call(self, *args: Any, **kwargs: Any) -> str:
-        raise RuntimeError("a factcrew agent can do its own task only, and takes no delegated work")
-
-
-class StageAgent(Agent):
-    """An agent whose task is run by code, which calls a model once per claim rather than once for all."""
-
-    _work: Work = PrivateAttr()
-    _inputs: dict[str, Any] = PrivateAttr(default_factory=dict)
-
-    @classmethod
-    def of(cls, spec: AgentSpec, work: Work) -> Self:
-        agent = cls(role=spec.role, goal=spec.goal, backstory=spec.backstory, llm=_NoModel(model="factcrew"))
-        agent._work = work
-        return agent
-
-    def execute_task(self, task: Task, context: str | None = None, tools: Any = None) -> Any:
-        return self._work(self, task)
-
-    async def aexecute_task(self, task: Task, context: str | None = None, tools: Any = None) -> Any:
-        return await asyncio.to_thread(self._work, self, task)
-
-    def interpolate_inputs(self, inputs: dict[str, Any]) -> None:
-        self._inputs = inputs
-
-    def create_agent_executor(self, *args: Any, **kwargs: Any) -> None:
-        """There is no prompt loop to set up."""
-
-    def copy(self) -> Self:  # type: ignore[override]
-        return self.of(AgentSpec(role=self.role, goal=self.goal, backstory=self.backstory), self._work)
-
-
-class StageTask(Task):
-    def interpolate_inputs_and_add_conversation_history(self, inputs: dict[str, Any]) -> None:
-        """Braces in the YAML are not CrewAI's to fill, and the draft never goes into a description."""
-
-
-class _Forgetful:
-    """Stands in for the handler with which CrewAI stores each kickoff's inputs on disk."""
-
-    def update(self, *args: Any) -> None: ...
-
-    def reset(self) -> None: ...
-
-    def load(self) -> list[Any]:
-        return []
-
-
-class PrivateCrew(Crew):
-    """A crew that keeps no copy of the draft."""
-
-    _task_output_handler: Any = PrivateAttr(default_factory=_Forgetful)
-
-    def copy(self) -> Crew:  # type: ignore[override]
-        copied = super().copy()
-        copied._task_output_handler = self._task_output_handler
-        return copied
-
-
-class _Claims(ClaimList):
-    _assignment: Assignment = PrivateAttr()
-
-
-class _Research(Research):
-    _assignment: Assignment = PrivateAttr()
-
-
-def _handed(task: Task) -> Any:
-    """The output of the task before."""
-    before = task.context[0].output if isinstance(task.context, list) and task.context else None
-    return before and (before.pydantic if isinstance(before.pydantic, _Claims | _Research) else before.raw)
-
-
-def _research(agent: StageAgent, task: Task) -> BaseModel:
-    claims: _Claims = _handed(task)
-    research = _Research(**dict(claims._assignment.job.research(claims)))
-    research._assignment = claims._assignment
-    return research
-
-
-def _judge(agent: StageAgent, task: Task) -> BaseModel:
-    research: _Research = _handed(task)
-    try:
-        return research._assignment.job.judge(research, research._assignment.section)
-    finally:
-        research._assignment.done()
-
-
-def build_tasks(config: Config, assign: Assign, after: Task | None = None) -> list[Task]:
-    # The assignment travels with each output, so copies of a crew can run at once without sharing state.
-    def extract(agent: StageAgent, task: Task) -> BaseModel:
-        assignment = assign(agent._inputs, _handed(task))
-        claims = _Claims(**dict(assignment.job.extract(assignment.section)))
-        claims._assignment = assignment
-        return claims
-
-    stages: dict[str, tuple[Work, type[BaseModel]]] = {
-        "extract_claims": (extract, ClaimList),
-        "research_evidence": (_research, Research),
-        "judge_claims": (_judge, Report),
-    }
-    tasks = [after] if after else []
-    for name, (work, output) in stages.items():
-        spec: TaskSpec = getattr(config.tasks, name)
-        task = StageTask(
-            name=name,
-            description=spec.description,
-            expected_output=spec.expected_output,
-            agent=StageAgent.of(getattr(config.agents, spec.agent), work),
-            context=tasks[-1:],
-            output_pydantic=output,
+    def _create_manager_agent(self) -> None:
+        raise ConfigError(
+            "this crew cannot be hierarchical, since code must check every quote; keep it sequential"
         )
-        tasks.append(task)
-    return tasks[-len(stages) :]
 
 
-def build_crew(tasks: list[Task]) -> Crew:
-    agents = [task.agent for task in tasks if task.agent]
-    # Making a crew sets the verbosity of every crew in the process, so the host's is put back.
-    with _building:
-        listener = EventListener()
-        before = getattr(listener, "verbose", False), listener.formatter.verbose
-        crew = PrivateCrew(
-            name="factcrew", agents=agents, tasks=tasks, process=Process.sequential, tracing=False
-        )
-        if before[0]:
-            listener.verbose, listener.formatter.verbose = before
+def build_crew(
+    config: Config, models: Models, begin: Begin, *, store_outputs: bool = False, extract_only: bool = False
+) -> Crew:
+    agents, tasks = build_team(config, models, begin)
+    if extract_only:
+        agents, tasks = agents[:1], tasks[:1]
+    with _as_config_error(config, "tasks.yaml"):
+        crew = FactCrew.of("factcrew", agents, tasks, store_outputs=store_outputs)
+    crew.before_kickoff_callbacks.append(_with_name)
     return crew
 
 
-def kick_off_quietly(crew: Crew) -> Any:
-    """Prints nothing, even beside a verbose crew of the host's."""
+def _with_name(inputs: dict[str, Any]) -> dict[str, Any]:
+    """`{name}` is the draft's file name without its suffix, as for an `output_file`."""
+    document = inputs.get("document", TEXT)
+    return {"document": document, "name": PurePath(str(document)).stem.strip("<>")} | inputs
 
-    def kick_off() -> Any:
-        set_suppress_console_output(True)
-        return crew.kickoff()
 
-    return contextvars.Context().run(kick_off)
+def build_team(
+    config: Config, models: Models, begin: Begin, after: Task | None = None
+) -> tuple[list[Agent], list[Task]]:
+    """The tasks are in the order that they run. With `after`, that task's output is the draft."""
+    team = Team(begin)
+    agents = {name: build_agent(config, name, models.get(name)) for name, _ in config.agents}
+    for agent in agents.values():
+        if isinstance(agent, StageAgent):
+            agent._team = team
+    steps = {stage.task: step for step, stage in STAGES.items()}
+    tasks: dict[str, Task] = {}
+    since_stage = [after] if after else []
+    for name in config.task_order:
+        spec = getattr(config.tasks, name)
+        given = {"name": name, "description": spec.description, "expected_output": spec.expected_output}
+        given |= {"agent": agents[spec.agent], **keys.for_task(config, name)}
+        with _as_config_error(config, "tasks.yaml", name):
+            if step := steps.get(name):
+                stage = StageTask(**given, step=step, context=since_stage, output_pydantic=_OUTPUTS[step])
+                team.tasks.append(stage)
+                tasks[name], since_stage = stage, [stage]
+            else:
+                # CrewAI's default, every earlier output, would bury the report under all the passages.
+                context = since_stage if spec.context is None else [tasks[other] for other in spec.context]
+                tasks[name] = Task(**given, context=context)
+                since_stage = [*since_stage, tasks[name]]
+    return list(agents.values()), list(tasks.values())
+
+
+def build_agent(config: Config, name: str, llm: BaseLLM | None = None) -> Agent:
+    spec = getattr(config.agents, name)
+    given = {
+        "role": spec.role,
+        "goal": spec.goal,
+        "backstory": spec.backstory,
+        **keys.for_agent(config, name),
+    }
+    given |= {"llm": llm or workarounds.LocalModels(), "use_system_prompt": spec.use_system_prompt}
+    with _as_config_error(config, "agents.yaml", name):
+        if name in config.agents.added:
+            return Agent(**given, max_rpm=spec.max_rpm)
+        agent = StageAgent(**given)
+    agent.max_rpm = spec.max_rpm  # The run keeps that pace, so CrewAI's timer is not started.
+    return agent
+
+
+@contextmanager
+def _as_config_error(config: Config, file: str, *names: str) -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        detail = error.errors()[0]
+        place = [*names, *map(str, detail["loc"][:1])]
+        raise ConfigError(
+            f"{config.where(file, *place)}: CrewAI refuses {'.'.join(place) or 'the tasks'} "
+            f"({detail['msg'].removeprefix('Value error, ').rstrip('.')}); change or remove it"
+        ) from None

@@ -5,22 +5,27 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
+from importlib import import_module
 from typing import NoReturn
 
 from factcrew.cli.arguments import parse
 from factcrew.cli.messages import say
 
 
-def run(argv: Sequence[str] | None) -> int:
-    """Runs a command and gives its exit status. With None, runs what `crewai run` stands for."""
+def run(argv: Sequence[str], script: str | None = None) -> int:
+    """Runs a command, or one of the scripts that CrewAI's command line calls, and gives its exit status."""
     try:
-        arguments = None if argv is None else parse(argv)
-        from factcrew.cli import commands
-        from factcrew.config import project
+        if script:
+            status: int = getattr(import_module("factcrew.cli.crewai_scripts"), script)(argv)
+        else:
+            arguments = parse(argv)
+            from factcrew.cli import commands
+            from factcrew.config import project
 
-        if arguments and "sources" in arguments:
-            project.apply_defaults(arguments)
-        status: int = getattr(commands, arguments.command)(arguments) if arguments else commands.crewai_run()
+            if "sources" in arguments:
+                project.apply_defaults(arguments)
+            status = getattr(commands, arguments.command)(arguments)
         sys.stdout.flush()
         return status
     except KeyboardInterrupt:
@@ -36,8 +41,17 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
     _exit_after(sys.argv[1:] if argv is None else argv)
 
 
-def run_crew() -> NoReturn:
-    _exit_after(None)
+def _script(name: str) -> NoReturn:
+    """A CrewAI project that depends on factcrew has a script of this name too, and one overwrites the other."""
+    from importlib.metadata import entry_points
+
+    for entry in entry_points(group="console_scripts", name=name):
+        if entry.module != __name__:
+            sys.exit(entry.load()())
+    _exit_after(sys.argv[1:], name)
+
+
+run_crew, replay, test, train = (partial(_script, name) for name in ("run_crew", "replay", "test", "train"))
 
 
 def _open_closed_streams() -> None:
@@ -48,14 +62,14 @@ def _open_closed_streams() -> None:
             setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode, errors="backslashreplace"))
 
 
-def _exit_after(argv: Sequence[str] | None) -> NoReturn:
+def _exit_after(argv: Sequence[str], script: str | None = None) -> NoReturn:
     # CrewAI's import makes millions of lasting objects, and collecting among them costs a second.
     gc.set_threshold(200_000, 20, 100)
     # The models run beside that import, and would wait 5 ms for the interpreter after every call.
     sys.setswitchinterval(0.0003)
     _open_closed_streams()
     try:
-        status = run(argv)
+        status = run(argv, script)
     except SystemExit as exit:
         status = 2 if exit.code else 0
     try:

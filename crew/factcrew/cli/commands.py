@@ -1,29 +1,23 @@
 """What each command does. Each returns its exit status."""
 
-import os
-import select
 import sys
 from argparse import Namespace
 from pathlib import Path
 from typing import TypeVar
 
 from factcrew.cli import desk
-from factcrew.cli.arguments import parse
 from factcrew.cli.evaluate import evaluate
 from factcrew.cli.messages import say
 from factcrew.cli.output import check_destination, deliver, render
 from factcrew.cli.progress import ProgressDisplay
-from factcrew.config.environment import packaged, prepare_environment
 from factcrew.config.loading import copy_config
-from factcrew.config.project import apply_defaults
 from factcrew.config.specs import Limits
 from factcrew.documents.limits import MAX_FILE_BYTES
 from factcrew.errors import InputError, encodable, printable
 from factcrew.extraction.claim_lists import read_claims
 from factcrew.pipeline.folders import expand
-from factcrew.pipeline.inputs import file_input, piped_input, reading_clock
-from factcrew.pipeline.jobs import Input
-from factcrew.pipeline.options import Options
+from factcrew.pipeline.inputs import Input, file_input, piped_input, reading_clock
+from factcrew.pipeline.options import KNOWLEDGE_FOLDER, Options
 from factcrew.pipeline.revising import FixPolicy, default_output, revise_file
 from factcrew.pipeline.run import Run
 from factcrew.reports.baseline import Baseline
@@ -35,7 +29,7 @@ Entry = TypeVar("Entry", DocumentReport, DocumentClaims)
 
 
 def check(arguments: Namespace) -> int:
-    drafts = _drafts(arguments.documents, arguments)
+    drafts = read_drafts(arguments.documents, arguments)
     return _report_on(drafts, arguments)
 
 
@@ -66,19 +60,19 @@ def revise(arguments: Namespace) -> int:
         )
     deliver(write_revision(revision, str(output)), None)
     say(f"Wrote {output}")
-    return _status(revision.report, arguments.strict)
+    return status(revision.report, arguments.strict)
 
 
 def extract(arguments: Namespace) -> int:
     check_destination(arguments.output, arguments.documents)
-    drafts = _drafts(arguments.documents, arguments)
+    drafts = read_drafts(arguments.documents, arguments)
     with _progress(arguments) as progress:
         report = Run(options(arguments), progress).extract(
             [draft for draft in drafts if isinstance(draft, Input)]
         )
     report.documents = _with_unread(report.documents, drafts, DocumentClaims)
     deliver(render(report, arguments.format, arguments.output), arguments.output)
-    return _status(report, arguments.strict)
+    return status(report, arguments.strict)
 
 
 def eval(arguments: Namespace) -> int:
@@ -105,34 +99,10 @@ def init(arguments: Namespace) -> int:
     return 0
 
 
-def crewai_run() -> int:
-    """`check`, with its arguments from the environment, since `crewai run` passes none."""
-    prepare_environment()
-    documents, sources = (
-        [path for path in os.environ.get(name, "").split(os.pathsep) if path]
-        for name in ("FACTCREW_INPUT", "FACTCREW_SOURCES")
-    )
-    piped = b"" if documents else _piped()
-    if not documents and not piped:
-        example = packaged("examples") / "ferry"
-        example = example.relative_to(Path.cwd()) if example.is_relative_to(Path.cwd()) else example
-        say("FACTCREW_INPUT is not set and nothing is piped in, so this checks the bundled example.")
-        documents, sources = [str(example / "draft.md")], [str(example / "sources")]
-    arguments = parse(["check", "-", "--output=report.md", *(f"--sources={source}" for source in sources)])
-    apply_defaults(arguments)
-    drafts = _drafts(documents or ["-"], arguments, piped)
-    check_destination(arguments.output, [*documents, *sources])
-    report = _checked(arguments, drafts)
-    deliver(render(report, "text", None), None)
-    sys.stdout.flush()
-    deliver(render(report, arguments.format, arguments.output), arguments.output)
-    # CrewAI reports any other status as a crash, and a flagged claim is none.
-    return 2 if _status(report, strict=False) == 2 else 0
-
-
 def options(arguments: Namespace) -> Options:
     return Options(
         sources=tuple(arguments.sources),
+        knowledge_folder=KNOWLEDGE_FOLDER if arguments.command in ("check", "verify", "revise") else None,
         config_dir=arguments.config_dir,
         cache=not arguments.no_cache,
         as_of=arguments.as_of,
@@ -146,18 +116,7 @@ def options(arguments: Namespace) -> Options:
     )
 
 
-def _piped() -> bytes:
-    """Standard input, unless it is a terminal or a pipe that a caller left open and unused."""
-    if (
-        not sys.stdin
-        or sys.stdin.isatty()
-        or (os.name == "posix" and not select.select([sys.stdin], [], [], 5)[0])
-    ):
-        return b""
-    return sys.stdin.buffer.read()
-
-
-def _drafts(
+def read_drafts(
     names: list[str], arguments: Namespace, piped: bytes = b""
 ) -> list[Input | tuple[str, InputError]]:
     """One unreadable draft among several is reported beside the others' findings."""
@@ -201,11 +160,9 @@ def _progress(arguments: Namespace) -> ProgressDisplay:
     return ProgressDisplay(quiet=arguments.quiet, warnings=not shown_by_report)
 
 
-def _checked(arguments: Namespace, drafts: list[Input | tuple[str, InputError]]) -> Report:
+def checked(arguments: Namespace, drafts: list[Input | tuple[str, InputError]], chosen: Options) -> Report:
     with _progress(arguments) as progress:
-        report = Run(options(arguments), progress).check(
-            [draft for draft in drafts if isinstance(draft, Input)]
-        )
+        report = Run(chosen, progress).check([draft for draft in drafts if isinstance(draft, Input)])
     report.documents = _with_unread(report.documents, drafts, DocumentReport)
     for document in report.documents:
         if document.coverage and arguments.format != "json" and not vars(arguments).get("show_skipped"):
@@ -218,7 +175,7 @@ def _report_on(drafts: list[Input | tuple[str, InputError]], arguments: Namespac
     check_destination(arguments.output, [*(draft.path for draft in read if draft.path), *arguments.sources])
     path = arguments.baseline or (Path("factcrew-baseline.json") if arguments.update_baseline else None)
     baseline = path and Baseline(path, may_be_missing=arguments.update_baseline)
-    report = _checked(arguments, drafts)
+    report = checked(arguments, drafts, options(arguments))
     if baseline:
         if arguments.update_baseline:
             say(f"Wrote {path}: {baseline.update(report, strict=bool(arguments.strict))} accepted")
@@ -229,10 +186,10 @@ def _report_on(drafts: list[Input | tuple[str, InputError]], arguments: Namespac
     if arguments.output or arguments.format in ("concise", "github"):
         for line in filter(None, (covered(report.documents), summary(report))):
             say(line)
-    return _status(report, arguments.strict)
+    return status(report, arguments.strict)
 
 
-def _status(report: Report | ClaimsReport, strict: bool | None) -> int:
+def status(report: Report | ClaimsReport, strict: bool | None) -> int:
     findings = report.findings if isinstance(report, Report) else []
     verdicts = {finding.verdict for finding in findings if not finding.accepted}
     if "unchecked" in verdicts or any(document.error for document in report.documents):

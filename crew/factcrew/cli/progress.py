@@ -2,6 +2,7 @@
 
 import sys
 import time
+from contextlib import redirect_stdout
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
@@ -17,6 +18,9 @@ _STEPS = {"extract": "1/3 Extracting", "research": "2/3 Researching", "judge": "
 
 class ProgressDisplay:
     def __init__(self, *, quiet: bool, warnings: bool) -> None:
+        self._aside = redirect_stdout(
+            sys.stderr
+        )  # Standard output is the report's, whatever an agent prints.
         self._quiet = quiet
         self._warnings = warnings
         self._began: dict[str, float] = {}
@@ -25,11 +29,13 @@ class ProgressDisplay:
         self._tasks: dict[str, TaskID] = {}
 
     def __enter__(self) -> Self:
+        self._aside.__enter__()
         return self
 
     def __exit__(
         self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
+        self._aside.__exit__(kind, error, traceback)
         if self._bars:
             self._bars.stop()
 

@@ -3,6 +3,7 @@
 import difflib
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from factcrew.config.environment import packaged
-from factcrew.config.specs import Agents, Config, Named, Settings, Tasks
+from factcrew.config.specs import STAGES, Agents, Config, Named, Settings, Tasks
 from factcrew.documents import decode
 from factcrew.errors import ConfigError
 from factcrew.runtime.saving import save
@@ -29,12 +30,53 @@ def load_config(folder: Path | None = None) -> Config:
     if not (folder / FILES[0]).exists() and (folder / "config" / FILES[0]).exists():
         folder /= "config"
     has_settings = (folder / FILES[2]).exists()
+    agents, tasks = _load(folder / FILES[0], Agents), _load(folder / FILES[1], Tasks)
+    where = partial(_where, folder)
     return Config(
         folder=folder,
-        agents=_load(folder / FILES[0], Agents),
-        tasks=_load(folder / FILES[1], Tasks),
+        agents=agents,
+        tasks=tasks,
         settings=_load((folder if has_settings else packaged("config")) / FILES[2], Settings),
+        task_order=_task_order(folder, agents, tasks),
+        where=where,
     )
+
+
+def _task_order(folder: Path, agents: Agents, tasks: Tasks) -> tuple[str, ...]:
+    """The stages keep their order, and an added task runs after the one that it is written below."""
+    after: dict[str, list[str]] = {stage.task: [] for stage in STAGES.values()}
+    stage = None
+    for name in _parse(folder / FILES[1])[1] if tasks.added else ():
+        if name in after:
+            stage = name
+        elif stage:
+            after[stage].append(name)
+        else:
+            raise ConfigError(
+                f"{_where(folder, FILES[1], name)}: {name} comes before the claims are listed; move it below a stage"
+            )
+    order = tuple(name for stage, added in after.items() for name in (stage, *added))
+    for name, task in tasks.added.items():
+        if task.agent not in dict(agents):
+            raise ConfigError(
+                f'{_where(folder, FILES[1], name, "agent")}: agents.yaml has no "{task.agent}"; '
+                f"add it, or name one of {', '.join(dict(agents))}"
+            )
+        for other in set(task.context or ()) - set(order[: order.index(name)]):
+            raise ConfigError(
+                f'{_where(folder, FILES[1], name, "context")}: no task "{other}" runs before {name}; name one that does'
+            )
+    return order
+
+
+def _where(folder: Path, file: str, *keys: str) -> str:
+    return f"{folder / file}:{_line(_parse(folder / file)[0], keys)}"
+
+
+def unknown_key(place: str, key: str, parent: str, known: Sequence[str]) -> ConfigError:
+    close = difflib.get_close_matches(key, known, 1)
+    remedy = f'did you mean "{close[0]}"?' if close else f"remove it, or use one of {', '.join(known[:12])}"
+    return ConfigError(f'{place}: unknown key "{key}"{f" in {parent}" if parent else ""}; {remedy}')
 
 
 def copy_config(folder: Path) -> dict[Path, bool]:
@@ -58,8 +100,23 @@ def _load(path: Path, model: type[Model]) -> Model:
         return model.model_validate(data if path == defaults else _merged(_parse(defaults)[1], data))
     except ValidationError as error:
         # A misspelt key is also a missing one; the misspelling is the better thing to report.
-        worst = min(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden")
-        raise ConfigError(f"{path}:{_line(root, worst['loc'])}: {_explain(worst, model)}") from None
+        for detail in error.errors():
+            *parents, key = [step for step in detail["loc"] if isinstance(step, str)] or [""]
+            parent = parents[-1] if parents else ""
+            if detail["type"] == "extra_forbidden":
+                place = f"{path}:{_line(root, detail['loc'])}"
+                raise unknown_key(place, key, parent, _keys(model, parents)) from None
+            written = map(str, detail["input"]) if detail["type"] == "missing" else ()
+            for wrong in difflib.get_close_matches(key, list(written), 1, 0.7):
+                raise unknown_key(f"{path}:{_line(root, [*parents, wrong])}", wrong, parent, [key]) from None
+        first = error.errors()[0]
+        raise ConfigError(f"{path}:{_line(root, first['loc'])}: {_explain(first)}") from None
+
+
+def _keys(model: Any, parents: Sequence[str]) -> list[str]:
+    for parent in parents:
+        model = Named if "Named" in parents else model.model_fields[parent].annotation
+    return list(model.model_fields)
 
 
 def _parse(path: Path) -> tuple[yaml.Node | None, Any]:
@@ -100,7 +157,8 @@ def _refuse_duplicates(path: Path, node: yaml.Node | None, visited: set[int]) ->
 def _merged(defaults: Any, own: Any) -> Any:
     if not isinstance(defaults, Mapping):
         return own
-    own = {} if own is None else own
+    if own is None:
+        return defaults
     if not isinstance(own, Mapping):
         return own
     optional = {
@@ -121,16 +179,9 @@ def _line(node: yaml.Node | None, location: Sequence[int | str]) -> int:
     return line + 1
 
 
-def _explain(detail: ErrorDetails, model: Any) -> str:
+def _explain(detail: ErrorDetails) -> str:
     *parents, key = [step for step in detail["loc"] if isinstance(step, str)] or ["the file"]
     where = f" in {parents[-1]}" if parents else ""
-    if detail["type"] == "extra_forbidden":
-        for parent in parents:
-            model = Named if "Named" in parents else model.model_fields[parent].annotation
-        known = list(model.model_fields)
-        close = difflib.get_close_matches(key, known, 1)
-        remedy = f'did you mean "{close[0]}"?' if close else f"remove it, or use one of {', '.join(known)}"
-        return f'unknown key "{key}"{where}; {remedy}'
     if detail["type"] == "missing":
         return f'"{key}" is missing{where}; add it (`factcrew init` writes a complete file to copy from)'
     if detail["type"] == "model_type":

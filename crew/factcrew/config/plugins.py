@@ -3,6 +3,8 @@
 import importlib
 import importlib.util
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -12,17 +14,30 @@ from factcrew.errors import ConfigError
 from factcrew.runtime import redact
 
 
-def make(entry: str | Named, folder: Path, file: str) -> Any:
+def make(entry: Any, folder: Path, file: str) -> Any:
     """`Name` is one of crewai-tools; `module:Name` and `file.py:Name` are the user's own. A class is called."""
-    name, arguments = (entry, {}) if isinstance(entry, str) else (entry.name, entry.args)
+    arguments = (
+        entry.args if isinstance(entry, Named) else entry.get("args") if isinstance(entry, dict) else None
+    )
+    found = load(label(entry), folder, file)
+    with _explained(label(entry), folder / file):
+        return found(**arguments or {}) if isinstance(found, type) else found
+
+
+def load(name: str, folder: Path, file: str) -> Any:
     module, _, attribute = name.rpartition(":")
+    with _explained(name, folder / file):
+        return getattr(_module(module or "crewai_tools", folder), attribute)
+
+
+@contextmanager
+def _explained(name: str, path: Path) -> Iterator[None]:
     try:
-        found = getattr(_module(module or "crewai_tools", folder), attribute)
-        return found(**arguments) if isinstance(found, type) else found
+        yield
     except Exception as error:
         reason = redact(" ".join(str(error).split())[:200])
         raise ConfigError(
-            f'{folder / file}: cannot make "{name}" ({type(error).__name__}: {reason}); name a class of crewai-tools, '
+            f'{path}: cannot make "{name}" ({type(error).__name__}: {reason}); name a class of crewai-tools, '
             'or your own as "module:Name" or "file.py:Name", and give what it needs under args'
         ) from None
 
@@ -47,5 +62,7 @@ def _module(name: str, folder: Path) -> ModuleType:
     return sys.modules[spec.name]
 
 
-def label(entry: str | Named) -> str:
-    return entry if isinstance(entry, str) else entry.name
+def label(entry: Any) -> str:
+    return str(
+        entry.name if isinstance(entry, Named) else entry.get("name") if isinstance(entry, dict) else entry
+    )

@@ -1,13 +1,15 @@
 """The shape of the YAML files."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple, Self, cast
 
 from pydantic import (
     AfterValidator,
     BaseModel,
     ConfigDict,
+    Field,
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
@@ -16,6 +18,7 @@ from pydantic import (
 )
 
 from factcrew.config.web import WebSettings
+from factcrew.schema import Step
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -34,13 +37,41 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class AgentSpec(Section):
+class Stage(NamedTuple):
+    agent: str
+    task: str
+
+
+STAGES: dict[Step, Stage] = {
+    "extract": Stage("claim_extraction_specialist", "extract_claims"),
+    "research": Stage("evidence_search_researcher", "research_evidence"),
+    "judge": Stage("fact_check_judge", "judge_claims"),
+}
+
+
+class Spec(BaseModel):
+    """An agent or a task. The keys that are not fields here are CrewAI's, which `agents/keys.py` checks."""
+
+    model_config = ConfigDict(extra="allow", frozen=True)
+
+    @property
+    def crewai_keys(self) -> dict[str, Any]:
+        return self.model_extra or {}
+
+    def own(self) -> Self:
+        """Only what shapes a prompt and its answer."""
+        names = [name for name in type(self).model_fields if name not in ("llm", "max_rpm")]
+        return cast(Self, self.model_construct(**{name: getattr(self, name) for name in names}))
+
+
+class AgentSpec(Spec):
     role: Text
     goal: Text
     backstory: Text
     llm: Text | None = None
     temperature: NonNegativeFloat | None = None
     max_tokens: PositiveInt | None = None
+    max_rpm: PositiveInt | None = None
     use_system_prompt: bool = True
 
 
@@ -54,10 +85,17 @@ class ResearcherSpec(AgentSpec):
     max_iter: NonNegativeInt
 
 
-class Agents(Section):
+class Agents(BaseModel):
+    model_config = ConfigDict(extra="allow", frozen=True)
+    __pydantic_extra__: dict[str, AgentSpec] = Field(init=False)
+
     claim_extraction_specialist: AgentSpec
     evidence_search_researcher: ResearcherSpec
     fact_check_judge: AgentSpec
+
+    @property
+    def added(self) -> dict[str, AgentSpec]:
+        return self.model_extra or {}
 
 
 class Prompts(Section):
@@ -97,7 +135,7 @@ class JudgePrompts(Prompts):
         return "{claim}" not in self.verdict
 
 
-class TaskSpec(Section):
+class TaskSpec(Spec):
     description: Text
     expected_output: Text
     agent: str
@@ -119,10 +157,24 @@ class JudgeTask(TaskSpec):
     prompts: JudgePrompts
 
 
-class Tasks(Section):
+class AddedTask(Spec):
+    description: Text
+    expected_output: Text
+    agent: Text
+    context: list[Text] | None = None
+
+
+class Tasks(BaseModel):
+    model_config = ConfigDict(extra="allow", frozen=True)
+    __pydantic_extra__: dict[str, AddedTask] = Field(init=False)
+
     extract_claims: ExtractTask
     research_evidence: ResearchTask
     judge_claims: JudgeTask
+
+    @property
+    def added(self) -> dict[str, AddedTask]:
+        return self.model_extra or {}
 
 
 class LocalModels(Section):
@@ -151,6 +203,7 @@ class Settings(Section):
     web: WebSettings
     limits: Limits
     tries: PositiveInt
+    store_outputs: bool = False
     evidence_sources: list[Text | Named] = []
 
 
@@ -160,3 +213,31 @@ class Config:
     tasks: Tasks
     settings: Settings
     folder: Path
+    task_order: tuple[str, ...]
+    where: Callable[..., str]  # "path:line" for a file's name and the keys that lead into it
+
+    @property
+    def has_crewai_keys(self) -> bool:
+        return any(spec.crewai_keys for _, spec in (*self.agents, *self.tasks))
+
+    @property
+    def is_verbose(self) -> bool:
+        return any(spec.crewai_keys.get("verbose") for _, spec in self.agents)
+
+    @property
+    def needs_whole_drafts(self) -> bool:
+        """Whether anything of the user's sees a task's output, which must then be of more than a section."""
+        watched = ("verbose", "step_callback", "callback", "output_file", "guardrail", "guardrails")
+        specs = [spec for _, spec in (*self.agents, *self.tasks)]
+        return bool(self.tasks.added) or any(spec.crewai_keys.get(key) for spec in specs for key in watched)
+
+    def for_extraction(self) -> "Config":
+        """`factcrew extract` runs the first task alone, and nothing that was added."""
+        agents = {stage.agent: getattr(self.agents, stage.agent) for stage in STAGES.values()}
+        tasks = {stage.task: getattr(self.tasks, stage.task).own() for stage in STAGES.values()}
+        return replace(
+            self,
+            agents=Agents.model_construct(**agents),
+            tasks=Tasks.model_construct(**tasks),
+            task_order=tuple(tasks),
+        )

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 
 from factcrew.desk.log import log
@@ -13,9 +12,9 @@ from factcrew.desk.store.results import SharedCache
 from factcrew.documents import read_bytes
 from factcrew.errors import InputError
 from factcrew.extraction.draft import Draft
-from factcrew.pipeline.engine import Engine
-from factcrew.pipeline.jobs import Input
+from factcrew.pipeline.inputs import Input
 from factcrew.pipeline.options import Options
+from factcrew.pipeline.resources import Resources
 from factcrew.pipeline.run import Run
 from factcrew.runtime.urls import is_url
 from factcrew.schema import Event, Finding
@@ -37,23 +36,20 @@ def prepare(options: Options) -> Crew:
     log.info(crew.with_sources)
     if crew.without_sources not in (None, crew.with_sources):
         log.info("For a draft without sources: %s", crew.without_sources)
-    engine = Engine(replace(options, uploads=some_source), tell)
-    try:
-        engine.load()
-        import_module("factcrew.agents.crew")
-        engine.connect()
-    finally:
-        engine.close()
+    with Resources(replace(options, uploads=some_source), tell) as resources:
+        resources.load()
     return crew
 
 
 def _disclosure(options: Options) -> str | None:
     """None if there is no source, no web and no source named in the YAML."""
     events: list[Event] = []
-    engine = Engine(replace(options, cache=False), events.append)
-    engine.close()
+    resources = Resources(replace(options, cache=False), events.append)
+    resources.close()
     return (
-        next(event.message for event in events if event.status == "started") if engine.has_evidence else None
+        next(event.message for event in events if event.status == "started")
+        if resources.has_evidence
+        else None
     )
 
 

@@ -4,6 +4,7 @@ It gives a phrase its chances, points at the wrong words, and points at the prem
 benchmarks/train.py fits it.
 """
 
+import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -119,6 +120,21 @@ class Opinion:
     )
     wrong: Stretch | None = None  # of the statement
     right: Stretch | None = None  # of the premise
+
+    def to_json(self) -> str:
+        return json.dumps(
+            [self.odds, self.likeness, self.wrong, self.right], default=lambda array: array.tolist()
+        )
+
+    @classmethod
+    def from_json(cls, text: str) -> "Opinion":
+        odds, likeness, wrong, right = json.loads(text)
+        return cls(
+            np.array(odds, np.float32),
+            likeness and np.array(likeness, np.float32),
+            wrong and tuple(wrong),
+            right and tuple(right),
+        )
 
 
 def opinion(pair: Pair, premise: str, statement: Statement) -> Opinion:

@@ -1,7 +1,7 @@
 """What one source says of one phrase: a model's opinion, held to the figures that code can check."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cache, partial
 from typing import Any
 
@@ -18,6 +18,7 @@ from factcrew.inference import Entailment
 from factcrew.language.words import coverage
 from factcrew.quantities.comparison import comparable, compare, is_same
 from factcrew.quantities.figures import NAMING, Figure, find_figures
+from factcrew.runtime.cache import Cache, code_version, digest
 from factcrew.schema import Evidence, Stance
 
 
@@ -41,11 +42,12 @@ class Reading:
 class Reader:
     """For one sentence. Its phrases are all read off one pass of the model over each premise."""
 
-    def __init__(self, model: Entailment, count: Callable[[], object]) -> None:
+    def __init__(self, model: Entailment, count: Callable[[], object], kept: Cache | None = None) -> None:
         def counted(read: Callable[..., Any]) -> Callable[..., Any]:
             return cache(lambda *texts: count() or read(*texts))
 
         self._is_learned = model.is_tapped
+        self._model, self._kept = model, kept
         self._pair, self._infer = counted(partial(network.read_pair, model)), counted(model.infer)
 
     def read(self, statement: Statement, lines: list[Line]) -> Reading:
@@ -91,6 +93,16 @@ class Reader:
         return float(np.exp(self._opinion(Premise.of(lines, mended.whole), mended).odds[0]))
 
     def _opinion(self, premise: Premise, statement: Statement) -> Opinion:
+        if not self._kept:
+            return self._asked(premise, statement)
+        key = digest("opinion", code_version(), self._model.identity, premise.text, astuple(statement))
+        if stored := self._kept.get(key):
+            return Opinion.from_json(stored)
+        opinion = self._asked(premise, statement)
+        self._kept.put(key, opinion.to_json())
+        return opinion
+
+    def _asked(self, premise: Premise, statement: Statement) -> Opinion:
         if self._is_learned:
             return network.opinion(self._pair(premise.text, statement.whole), premise.text, statement)
         labels = np.array(self._infer(premise.text, statement.text))

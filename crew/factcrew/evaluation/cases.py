@@ -12,7 +12,7 @@ from factcrew.errors import InputError
 from factcrew.evaluation.scores import NOT_A_CLAIM, Item, Scores, score
 from factcrew.handoffs import DraftClaim, Passage
 from factcrew.llm import exhibits
-from factcrew.pipeline.jobs import Input
+from factcrew.pipeline.inputs import Input
 from factcrew.pipeline.options import Options
 from factcrew.pipeline.run import Run
 from factcrew.runtime import OnEvent

@@ -11,7 +11,7 @@ from factcrew.documents import read_text
 from factcrew.errors import InputError
 from factcrew.evaluation.cases import checked, judged, score_reports
 from factcrew.evaluation.scores import NOT_A_CLAIM, Item, Scores
-from factcrew.pipeline.jobs import Input
+from factcrew.pipeline.inputs import Input
 from factcrew.pipeline.options import Options
 from factcrew.runtime import OnEvent
 from factcrew.schema import WORST_FIRST, Finding, Verdict

@@ -11,7 +11,7 @@ from factcrew.evaluation.cases import judged
 from factcrew.evaluation.drafts import score_drafts
 from factcrew.evaluation.scores import NOT_A_CLAIM, UNSUPPORTED, Item, Scores, score
 from factcrew.extraction.claim_lists import read_records, to_claim
-from factcrew.pipeline.jobs import Input
+from factcrew.pipeline.inputs import Input
 from factcrew.pipeline.options import Options
 from factcrew.pipeline.run import Run
 from factcrew.runtime import OnEvent

@@ -67,6 +67,7 @@ class DraftClaim(Claim):
     headings: list[str] = []  # the draft's title and the headings above it, outermost first
     paragraph: str = ""  # its sentence with those around it
     sentence_span: Span | None = None
+    chapter: int = 0
     sentence_index: int = 0  # in its chapter
     stretch: tuple[int, int] | None = None  # of `sentence`
     denial: Claim | None = None  # the words that mark it false, which are what a report shows

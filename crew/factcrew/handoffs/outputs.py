@@ -1,5 +1,7 @@
 """The outputs of the first two tasks. The third's is the `Report`."""
 
+from itertools import groupby
+
 from pydantic import BaseModel
 
 from factcrew.handoffs.claims import DraftClaim
@@ -8,12 +10,29 @@ from factcrew.handoffs.probes import CodeFact
 from factcrew.schema import Brief
 
 
-class ClaimList(BaseModel):
+class ChapterNotes(BaseModel):
+    brief: Brief
+    set_aside: dict[int, str] = {}  # why a sentence has no claim, by its index
+
+
+class Handoff(BaseModel):
+    path: str = ""
+    digest: str = ""  # of the draft's text
+    brief: Brief = Brief()
+    chapters: dict[int, ChapterNotes] = {}
+    warnings: list[str] = []
+
+    def _brief_of(self, chapter: int) -> Brief:
+        return self.chapters[chapter].brief if chapter in self.chapters else self.brief
+
+
+class ClaimList(Handoff):
     """The Claim Extraction Specialist's output."""
 
-    path: str
-    brief: Brief
     claims: list[DraftClaim]
+
+    def by_chapter(self) -> list[tuple[Brief, list[DraftClaim]]]:
+        return [(self._brief_of(at), list(own)) for at, own in groupby(self.claims, lambda one: one.chapter)]
 
 
 class Dossier(BaseModel):
@@ -29,9 +48,11 @@ class Dossier(BaseModel):
     failure: str | None = None  # why the search could not be finished
 
 
-class Research(BaseModel):
+class Research(Handoff):
     """The Evidence Search Researcher's output."""
 
-    path: str
-    brief: Brief
     dossiers: list[Dossier]
+
+    def by_chapter(self) -> list[tuple[Brief, list[Dossier]]]:
+        groups = groupby(self.dossiers, lambda one: one.claim.chapter)
+        return [(self._brief_of(at), list(own)) for at, own in groups]

@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import Any, Unpack
+from typing import Any
 
 from crewai.tools import BaseTool
 from pydantic import BaseModel, Field, PrivateAttr
+from typing_extensions import Unpack
 
-from factcrew.api import Keywords, check_inputs, validate
+from factcrew.api import check_inputs, validate
 from factcrew.errors import FactcrewError
 from factcrew.pipeline.inputs import text_input
+from factcrew.pipeline.options import Keywords
 from factcrew.reports.feedback import feedback
 from factcrew.schema import FLAGGED, Report, Verdict
 

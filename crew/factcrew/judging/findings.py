@@ -1,4 +1,4 @@
-"""What surrounds any judge: the cache, and the rules that every claim is accounted for and a failure is no verdict."""
+"""What surrounds any judge: the cache, the exact checks, and the rule that a failure is no verdict."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -13,18 +13,16 @@ from factcrew.errors import FactcrewError
 from factcrew.handoffs import Dossier, DraftClaim, FullRuling, Passage
 from factcrew.inference import Embedder
 from factcrew.judging import Hearing, Judge
+from factcrew.judging.cache import VerdictCache
 from factcrew.judging.proofs import proofread
 from factcrew.runtime import Runtime, cause
-from factcrew.runtime.cache import Cache, code_version, digest
+from factcrew.runtime.cache import Cache
 from factcrew.schema import Finding, Ruling
 
-# A claim's place in the draft, and the text around it, may change without its ruling going stale.
-_NOT_JUDGED = {"id", "span", "sentence_span", "paragraph", "query", "links", "given"}
-_NOT_JUDGED |= {"sentence_index", "denial", "marked", "proofs", "rival", "has_scale_note", "cites"}
 _NOT_CHECKED = "Not checked: "
 
 
-class Bench:
+class CheckedJudge:
     def __init__(
         self,
         judge: Judge,
@@ -36,14 +34,10 @@ class Bench:
     ) -> None:
         self.judge = judge
         self._embedder = embedder
-        self._cache = cache
+        self._verdicts = VerdictCache(cache, judge.identity)
         self._runtime = runtime
         self._as_of = as_of
         self._on_evidence = on_evidence
-
-    def finding(self, dossier: Dossier) -> Finding:
-        """The judge's own, of one claim alone, on the caller's own thread."""
-        return _finding(dossier, self._alone(dossier))
 
     def _alone(self, dossier: Dossier) -> Ruling:
         current = self._current([dossier])
@@ -117,21 +111,12 @@ class Bench:
         return [hearing for _, group in groups for hearing in self.judge.hearings(list(group), topic)]
 
     def _rulings(self, hearing: Hearing, current: Mapping[int, Dossier]) -> Iterator[tuple[int, Ruling]]:
-        """For the `id` of each claim. A ruling is stored before it is given, so that a killed run resumes.
-
-        It is stored by the claim's own evidence, as one new sentence changes which claims are heard together.
-        """
+        """For the `id` of each claim. A ruling is stored before it is given, so that a killed run resumes."""
         keys, waiting = {}, {}
         for claim in hearing.claims:
-            spans = [span and span.text for span in (claim.span, claim.sentence_span)]
-            stated = claim.model_dump(exclude=_NOT_JUDGED)
-            own = current[id(claim)].passages
-            evidence = hearing.topic, [passage.model_dump() for passage in own]
-            keys[id(claim)] = digest("ruling", code_version(), self.judge.identity, stated, spans, evidence)
-            stored = self._cache.get(keys[id(claim)])
-            if stored and _still_stands(
-                known := FullRuling.model_validate_json(stored), [*own, *hearing.passages]
-            ):
+            own = current[id(claim)]
+            keys[id(claim)] = self._verdicts.key(own, hearing.topic)
+            if known := self._verdicts.get(keys[id(claim)], [*own.passages, *hearing.passages]):
                 yield id(claim), known
             else:
                 waiting[id(claim)] = claim
@@ -142,20 +127,15 @@ class Bench:
                 for claim, ruling in self.judge.rule(replace(hearing, claims=list(waiting.values()))):
                     del waiting[id(claim)]
                     if isinstance(ruling, Ruling):
-                        self._cache.put(keys[id(claim)], ruling.model_dump_json())
+                        self._verdicts.put(keys[id(claim)], ruling)
                     yield id(claim), ruling if isinstance(ruling, Ruling) else _unchecked(str(ruling))
         except Exception as error:
             reason = cause(error)
         yield from ((claim, _unchecked(reason)) for claim in waiting)
 
 
-def _still_stands(ruling: Ruling, passages: list[Passage]) -> bool:
-    """It may quote what was found for a neighbouring claim, and that source may have changed since."""
-    places = {(passage.source, one.line, one.quote) for passage in passages for one in passage.excerpts}
-    places |= {
-        (passage.source, None, name) for passage in passages for name in (passage.title, *passage.headings)
-    }
-    return all((one.source, one.line, one.quote) in places for one in ruling.evidence)
+def unchecked(claim: DraftClaim, reason: str) -> Finding:
+    return _finding(Dossier(claim=claim), _unchecked(reason))
 
 
 def _unheard(dossier: Dossier, judge: Judge) -> Ruling:

@@ -1,42 +1,32 @@
 """Judging without a chat model: each phrase is read against each source that speaks of it."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import groupby
 
 from factcrew.checks.fixes import suggested_text
 from factcrew.checks.standing import supersedes, usual_action
 from factcrew.code.readings import without_guesswork
 from factcrew.config.thresholds import ANCHORS, LEAST_DOUBT, ON_THE_SUBJECT, RIVAL_BEHIND
+from factcrew.entailment.examiner import Examiner
 from factcrew.entailment.premises import Statement
-from factcrew.entailment.ranking import Ranker
-from factcrew.entailment.reading import Reader, Reading
-from factcrew.entailment.selection import Examination
+from factcrew.entailment.reading import Reading
 from factcrew.handoffs import Dossier, DraftClaim, FullRuling
-from factcrew.inference import Embedder, Entailment
 from factcrew.judging import NOTHING_FOUND, Hearing
 from factcrew.language.words import terms
 from factcrew.llm.exhibits import short_name
-from factcrew.runtime import Runtime
 from factcrew.schema import WORST_FIRST, Ruling, Verdict
 
 
 class LocalJudge:
     knows_subjects = False
 
-    def __init__(self, entailment: Entailment, embedder: Embedder, runtime: Runtime) -> None:
-        self.identity = "local", entailment.identity, embedder.identity
-        self._embedder = embedder
-
-        def count_pair() -> None:
-            runtime.proceed()
-            runtime.count("entailment_pairs")
-
-        self._reader = partial(Reader, entailment, count_pair)
+    def __init__(self, examiner: Examiner) -> None:
+        self.identity = "local", examiner.identity
+        self._examiner = examiner
 
     def nothing_found(self) -> Ruling:
         return NOTHING_FOUND.model_copy(
-            update={"confidence": round(self._reader().confidence("context", 1), 2)}
+            update={"confidence": round(self._examiner.reader().confidence("context", 1), 2)}
         )
 
     def hearings(self, dossiers: Sequence[Dossier], topic: str) -> list[Hearing]:
@@ -55,16 +45,10 @@ class LocalJudge:
         ]
 
     def rule(self, hearing: Hearing) -> Iterator[tuple[DraftClaim, Ruling]]:
-        """A claim that was not cut from a sentence is cut here, and has the worst verdict of its phrases."""
-        every = Statement.all_of(hearing.claims[0], self._embedder)
-        examination = Examination(Ranker(self._embedder, hearing.passages), self._reader(), every)
-        for claim in hearing.claims:
-            own = (
-                [Statement.of(claim, claim.offset, claim.offset + len(claim.claim))]
-                if claim.statement
-                else every
-            )
-            rulings = [self._ruling(claim, one, examination.readings(one)) for one in own]
+        """A claim of several phrases has the worst of their verdicts."""
+        examined = self._examiner.examine(hearing.claims, hearing.passages)
+        for claim, phrases in zip(hearing.claims, examined, strict=True):
+            rulings = [self._ruling(claim, phrase, readings) for phrase, readings in phrases]
             worst = min(
                 rulings,
                 key=lambda one: (

@@ -3,17 +3,36 @@
 import os
 import time
 from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from factcrew.config.environment import prepare_environment
 from factcrew.config.loading import load_config
 from factcrew.documents import Document, limits, read_bytes, read_document, read_text
 from factcrew.errors import InputError, encodable
-from factcrew.pipeline.jobs import Input
+from factcrew.handoffs import DraftClaim
 from factcrew.pipeline.options import Options
+from factcrew.research.copies import Fingerprint
 from factcrew.runtime import Runtime, Stopped
 
 _LEAST_SECONDS = 5  # Under any limit a short draft is read, so that the report can list its claims.
+
+
+@dataclass
+class Input:
+    """A draft, or ready-made claims."""
+
+    name: str
+    document: Document | None = None
+    path: Path | None = None
+    claims: list[DraftClaim] = field(default_factory=list)
+    heeds_markers: bool = True
+    fingerprint: Fingerprint | None = None  # of the text that is no evidence, if not this one
+    seconds: float = 0.0  # spent reading it
+
+    @property
+    def is_python(self) -> bool:
+        return bool(self.document and self.document.format == "python")
 
 
 def reading_clock(options: Options) -> Runtime:

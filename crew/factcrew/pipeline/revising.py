@@ -10,7 +10,7 @@ from typing import NamedTuple
 from factcrew.documents import read_bytes
 from factcrew.documents.editing import EDITABLE_FORMATS, apply_edits, changes_only_visible_words
 from factcrew.errors import InputError, printable
-from factcrew.pipeline.jobs import Input
+from factcrew.pipeline.inputs import Input
 from factcrew.research.copies import Fingerprint
 from factcrew.runtime.saving import save
 from factcrew.schema import Finding, LeftFix, Report, Revision, Usage

@@ -1,121 +1,113 @@
-"""Checks whole documents: kicks the crew off once per section, a few at a time, and merges the results."""
+"""The way from a draft to its verdicts: `Run` kicks the crew off, and its three agents do the `Stages`."""
 
-import importlib
-import threading
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import Any
+from functools import partial
 
-from factcrew.pipeline.engine import Engine
-from factcrew.pipeline.jobs import Input, Job, with_own_code
+from factcrew.handoffs import ClaimList, Dossier, DraftClaim, Research
+from factcrew.pipeline.drafts import OpenDraft
+from factcrew.pipeline.inputs import Input
 from factcrew.pipeline.options import Options
-from factcrew.runtime import OnEvent
-from factcrew.schema import ClaimsReport, DocumentClaims, Report
-
-_SECTIONS_AT_ONCE = 3
+from factcrew.pipeline.resources import Resources
+from factcrew.pipeline.sections import Outcome, kick_off, side_by_side
+from factcrew.runtime import OnEvent, Runtime, cause
+from factcrew.schema import ClaimsReport, Finding, Report
 
 
 class Run:
     """After Ctrl-C a run still returns its report, with `interrupted` set and the rest unchecked."""
 
     def __init__(self, options: Options, on_event: OnEvent | None = None) -> None:
-        self.interrupted = False
         self._options = options
         self._on_event = on_event
+        self._runtime: Runtime | None = None
+        self._stopped: str | None = None
+        self.interrupted = False
 
     def check(self, inputs: Sequence[Input]) -> Report:
-        documents = [
-            job.report([finding for part in parts for finding in part], job.whole)
-            for job, parts in self._outputs(inputs, extract_only=False)
-        ]
-        return Report(documents=documents, usage=self._engine.runtime.usage())
-
-    def stop(self, reason: str) -> None:
-        """From another thread: leaves the rest of a check that has begun unchecked."""
-        if hasattr(self, "_engine"):
-            self._engine.runtime.stop(reason)
+        outcomes, runtime = self._outcomes(inputs, extract_only=False)
+        return Report(documents=[draft.report_of(own) for draft, own in outcomes], usage=runtime.usage())
 
     def extract(self, inputs: Sequence[Input]) -> ClaimsReport:
-        documents = []
-        for job, parts in self._outputs(inputs, extract_only=True):
-            claims = [claim for part in parts for claim in part]
-            brief, chapters = job.outline()
-            documents.append(
-                DocumentClaims(
-                    path=job.name,
-                    brief=brief,
-                    chapters=chapters,
-                    warnings=job.warnings(has_claims=bool(claims)),
-                    findings=[claim.public() for claim in claims],
-                    error=next((claim.failure for claim in claims if claim.failure), None),
-                )
-            )
-        return ClaimsReport(documents=documents, usage=self._engine.runtime.usage())
-
-    def _outputs(self, inputs: Sequence[Input], *, extract_only: bool) -> list[tuple[Job, list[Any]]]:
-        """Each document's job, with the claims or findings of each of its sections."""
-        self._engine = engine = Engine(
-            with_own_code(self._options, inputs),
-            self._on_event,
-            extracts=any(given.document for given in inputs),
-            judges=not extract_only,
-            has_prose=not all(given.is_python for given in inputs),
-            searches=any(
-                given.document or any(claim.given is None for claim in given.claims) for given in inputs
-            ),
+        outcomes, runtime = self._outcomes(inputs, extract_only=True)
+        return ClaimsReport(
+            documents=[draft.claims_of(own) for draft, own in outcomes], usage=runtime.usage()
         )
-        engine.runtime.backdate(sum(given.seconds for given in inputs))
-        pool = ThreadPoolExecutor(_SECTIONS_AT_ONCE, "factcrew-section")
+
+    def stop(self, reason: str) -> None:
+        """From another thread: leaves the rest unchecked."""
+        self._stopped = reason
+        if self._runtime:
+            self._runtime.stop(reason)
+
+    def _outcomes(
+        self, inputs: Sequence[Input], *, extract_only: bool
+    ) -> tuple[list[tuple[OpenDraft, list[Outcome]]], Runtime]:
+        """The crew is kicked off once for each section of each draft, so that verdicts come as the run goes."""
+        with Resources(self._options, self._on_event, inputs, judges=not extract_only) as resources:
+            self._runtime = runtime = resources.runtime
+            if self._stopped:
+                runtime.stop(self._stopped)
+            drafts = [OpenDraft(given, resources) for given in inputs]
+            resources.load()
+            stages = [[Stages(resources, draft, section) for section in draft.sections()] for draft in drafts]
+            outcomes, self.interrupted = side_by_side(
+                partial(kick_off, extract_only=extract_only), stages, resources
+            )
+            return list(zip(drafts, outcomes, strict=True)), runtime
+
+
+class Stages:
+    """One section's three tasks. Each takes the output of the one before, and turns a failure into unchecked claims."""
+
+    def __init__(self, resources: Resources, draft: OpenDraft, section: range) -> None:
+        self.resources, self.draft, self.section = resources, draft, section
+        self.warn = draft.warn
+        self.claims: list[DraftClaim] | None = None
+        self.findings: list[Finding] | None = None
+
+    def extract(self) -> ClaimList:
+        draft, extractor = self.draft, self.resources.extractor
+        draft.progress("extract", "started")
         try:
-            jobs = [Job(engine, given) for given in inputs]
-            imported = threading.Event()
-            loaded = pool.submit(_get_ready, engine, [] if extract_only else jobs[:1], imported)
-            try:
-                importlib.import_module("factcrew.agents.crew")
-            finally:
-                imported.set()
-            loaded.result()
-            engine.connect()
-            first: list[Future[Any]] = []
-            futures: list[list[Future[Any]]] = [[] for _ in jobs]
-            for job, own in zip(jobs, futures, strict=True):
-                for part in job.sections():
-                    own.append(pool.submit(self._kick_off, job, part, extract_only, first))
-                    # Local sections compete for the cores, which would hold back the first verdicts.
-                    if engine.is_local and not first:
-                        first = own[:1]
-            self._await([future for own in futures for future in own])
-            if engine.runtime.callback_error:
-                raise engine.runtime.callback_error
-            return [
-                (job, [future.result() for future in own]) for job, own in zip(jobs, futures, strict=True)
-            ]
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-            engine.close()
+            draft.check_language()
+            claims = draft.given_claims(self.section)
+            for chapter, sentences in draft.parts(self.section):
+                claims += draft.numbered(chapter, extractor.claims(chapter, draft.brief(chapter), sentences))
+        except Exception as error:
+            claims = draft.unread(self.section, cause(error))
+        draft.progress("extract", "finished", len(claims))
+        self.claims = claims
+        return ClaimList(**draft.header(self.section), claims=claims)
 
-    def _await(self, futures: list[Future[Any]]) -> None:
+    def research(self, extracted: ClaimList) -> Research:
+        draft, researcher, library = self.draft, self.resources.researcher, self.resources.library
+        draft.resume(extracted)
+        draft.progress("research", "started")
         try:
-            wait(futures)
-        except KeyboardInterrupt:
-            self.interrupted = True
-            self._engine.runtime.stop("the run was interrupted")
-            wait(futures)
+            for copy in library.copies_of(draft.fingerprint):
+                draft.warn(f"{copy} is the draft itself or a copy of it, so it is not used as evidence")
+            dossiers = []
+            for brief, claims in extracted.by_chapter():
+                dossiers += researcher.research(claims, brief, draft.fingerprint)
+            draft.exact_research.complete(dossiers)
+            for dossier in dossiers:
+                if dossier.claim.given is None:
+                    dossier.failure = dossier.failure or library.shortfall(draft.fingerprint)
+        except Exception as error:
+            dossiers = [Dossier(claim=claim, failure=cause(error)) for claim in extracted.claims]
+        draft.progress("research", "finished", len(dossiers))
+        return Research(**draft.header(self.section), dossiers=dossiers)
 
-    def _kick_off(self, job: Job, section: range, extract_only: bool, after: list[Future[Any]]) -> Any:
-        from factcrew.agents.crew import Assignment, build_crew, build_tasks, kick_off_quietly
+    def judge(self, research: Research) -> Report:
+        draft, judge = self.draft, self.resources.judge
+        draft.resume(research)
+        draft.progress("judge", "started")
+        findings = []
+        for brief, dossiers in research.by_chapter():
+            findings += judge.findings(dossiers, brief.topic, partial(draft.progress, "judge", "finding", 1))
+        draft.progress("judge", "finished", judged=self.section)
+        self.findings = findings
+        return Report(documents=[draft.report(findings, self.section)], usage=self.resources.runtime.usage())
 
-        wait(after)
-        if not extract_only and (reason := self._engine.runtime.stopped):
-            return job.abandon(section, reason).findings
-        tasks = build_tasks(self._engine.config, lambda inputs, text: Assignment(job, section))
-        output = kick_off_quietly(build_crew(tasks[:1] if extract_only else tasks))
-        return output.pydantic.claims if extract_only else output.pydantic.findings
-
-
-def _get_ready(engine: Engine, jobs: list[Job], imported: threading.Event) -> None:
-    """Importing CrewAI keeps one core busy for seconds. The other loads the models and warms the ranking cache."""
-    engine.load()
-    if engine.is_local:
-        for job in jobs:
-            job.warm(imported.is_set)
+    def close(self) -> None:
+        """The resources are the run's, and other sections may still need them."""

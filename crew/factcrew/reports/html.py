@@ -88,6 +88,9 @@ def _document(document: DocumentReport, draft: Document | None, prefix: str) -> 
         yield _line(f"<p>{_highlighted(text, [(0, len(text), mark)], 0, len(text))}</p>", [mark])
     if items := "".join(f"<li>{escape(one_line(one))}</li>" for one in skipped(document)):
         yield f"<h3>Skipped</h3><ul>{items}</ul>"
+    for task, note in document.notes.items():
+        lines = "<br>".join(escape(one_line(line)) for line in note.splitlines())
+        yield f"<h3>{escape(one_line(task))} (by a model, not checked)</h3><p>{lines}</p>"
     yield "</section>\n"
 
 

@@ -47,6 +47,9 @@ def write(report: Report) -> str:
             lines += (line for finding in own for line in _finding(paths[id(finding)], finding))
     if stretches := [f"- {_text(one)}" for document in report.documents for one in skipped(document)]:
         lines += ["", "## Skipped", "", *stretches]
+    for task, text in (note for document in report.documents for note in document.notes.items()):
+        lines += ["", f"## {_text(task)} (by a model, not checked)", ""]
+        lines += (f"> {_text(line)}  " for line in text.splitlines())
     return "\n".join([*lines, "", "## Conclusion", "", _conclusion(report)]) + "\n"
 
 

@@ -44,6 +44,12 @@ def write(report: Report, *, width: int | None = None, colour: bool = False) -> 
                 lines.append("")
             lines += _diagnostic(document.path, finding, width, colour)
         lines += map(one_line, skipped(document))
+        for task, text in document.notes.items():
+            lines += [""] * bool(lines and lines[-1])
+            lines += [
+                one_line(f"{task} (by a model, not checked):"),
+                *(f"  {printable(one)}" for one in text.splitlines()),
+            ]
         if lines and lines[-1]:
             lines.append("")
     return "\n".join([*lines, *filter(None, [covered(report.documents)]), summary(report)]) + "\n"
