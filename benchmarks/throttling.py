@@ -76,14 +76,14 @@ def measure(per_minute: int, sources: str) -> bool:
             server.mind = Doubter(min(CLAIMS, round(0.8 * per_minute)))
             by_model(server, rules)
         run(
-            "gemini/run-0", sources
+            "gemini/gemini-2.5-run-0", sources
         )  # Imports the client, and fills the caches of the index and its rankings.
         free, seconds = run("run-0", sources)
         print(f"{per_minute} a minute; with no limit {free.usage.model_calls} calls in {seconds:.0f} s")
         for at, (counting, wait) in enumerate(product(COUNTING, WAITS)):
             name, limit = f"run-{per_minute}-{at}", COUNTING[counting](per_minute)
             rules[name] = limit, WAITS[wait]
-            model = f"gemini/{name}" if wait == "body" else name
+            model = f"gemini/gemini-2.5-{name}" if wait == "body" else name
             runs.append((counting, wait, limit, pool.submit(run, model, sources, at * STAGGER)))
         for counting, wait, limit, future in runs:
             report, seconds = future.result()

@@ -5,7 +5,7 @@ COPY pyproject.toml README.md /source/
 COPY crew /source/crew
 COPY config /source/config
 COPY examples /source/examples
-RUN pip install --no-cache-dir /source \
+RUN pip install --no-cache-dir "/source[anthropic,gemini]" \
     && useradd --uid 10001 factcrew \
     && install -d -o factcrew /models
 

@@ -58,6 +58,8 @@ def test_sarif_has_a_result_per_flagged_claim_with_a_lasting_fingerprint(run):
         results("Hello!\n\nThe firm has 914 staff.")[0]["partialFingerprints"]
         == result["partialFingerprints"]
     )
+    on_one_line = results("The firm has 914 staff. The firm has 915 staff.")
+    assert len({one["partialFingerprints"]["primaryLocationLineHash"] for one in on_one_line}) == 2
 
 
 @pytest.mark.parametrize(

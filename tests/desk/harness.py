@@ -12,6 +12,7 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 import httpx
@@ -77,6 +78,34 @@ class Postgres:
     def _run(self, program, *arguments):
         command = [find_initdb().with_name(program), "-D", f"{self._folder}/data", *arguments]
         subprocess.run(command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
+
+
+@contextmanager
+def pooled(url):
+    """The same database through a PgBouncer of its own, which lends a connection for one transaction at a time."""
+    direct, port = urlsplit(url), free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        Path(folder, "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={direct.port} user=desk\n[pgbouncer]\nlisten_addr=127.0.0.1\n"
+            f"listen_port={port}\nunix_socket_dir=\nauth_type=any\npool_mode=transaction\n"
+        )
+        command = [find_pgbouncer(), "--quiet", "pgbouncer.ini"]
+        with subprocess.Popen(command, cwd=folder, user="nobody" if os.geteuid() == 0 else None) as bouncer:
+            try:
+                until(lambda: _listens(port))
+                yield f"postgresql://desk@127.0.0.1:{port}{direct.path}"
+            finally:
+                bouncer.kill()
+
+
+def find_pgbouncer():
+    return shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 class Process:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, EnqueueOptions
 
-from factcrew.desk.store.database import reason, where
+from factcrew.desk.store.database import UNPREPARED, reason, where
 from factcrew.desk.store.runs import Enqueue
 from factcrew.errors import ConfigError
 
@@ -34,11 +34,13 @@ def producer(database: sa.Engine) -> Enqueue:
 def consume(database: sa.Engine, worker: str, at_once: int, check: Callable[[str, str], None]) -> None:
     """Calls `check` with each run's id and ticket, in threads, and again for as long as it raises."""
     _migrate(database)
+    connecting = UNPREPARED if database.dialect.name == "postgresql" else {}
     DBOS(
         config={
             "name": _APPLICATION,
             "system_database_url": database.url.render_as_string(hide_password=False),
             "sys_db_pool_size": 5,
+            "db_engine_kwargs": {"connect_args": dict(connecting)},
             "application_version": _VERSION,
             "executor_id": worker,
             "log_level": "ERROR",

@@ -61,7 +61,8 @@ class WorkerProcess:
             self._stopping.set()
         if self._process.pid and self._process.is_alive():
             os.kill(self._process.pid, signal.SIGTERM if drain else signal.SIGINT)
-        self._process.join()
+        while self._process.is_alive():
+            self._process.join(0.2)  # On Windows, Ctrl-C cannot break an untimed wait.
 
 
 def _work(options: Options, settings: DeskSettings, teller: Connection) -> None:

@@ -59,12 +59,14 @@ def _results(document: DocumentReport) -> Iterator[dict[str, Any]]:
             one_line(finding.span.text if finding.span else finding.claim).encode()
         ).hexdigest()[:32]
         seen[words] += 1
+        # GitHub reads only its own key. Left to fill it in, it would give all claims of a paragraph the same.
+        fingerprints = dict.fromkeys(("primaryLocationLineHash", "claim/v1"), f"{words}:{seen[words]}")
         result: dict[str, Any] = {
             "ruleId": finding.verdict,
             "level": "error" if finding.verdict in ("contradicted", "outdated") else "warning",
             "message": _text(message(finding)),
             "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
-            "partialFingerprints": {"claim/v1": f"{words}:{seen[words]}"},
+            "partialFingerprints": fingerprints,
         }
         if finding.suggested_text and finding.span and finding.span.line:
             replacement = {"deletedRegion": region, "insertedContent": {"text": finding.suggested_text}}

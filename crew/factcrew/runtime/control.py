@@ -152,7 +152,17 @@ class Runtime:
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """Works on the items side by side, and gives the results in order."""
         context = contextvars.copy_context()
-        return list(self._pool.map(lambda item: context.copy().run(work, item), items))
+        futures = [self._pool.submit(context.copy().run, work, item) for item in items]
+        try:
+            for future in futures:
+                # On Windows, Ctrl-C cannot break an untimed wait.
+                while not future.done():
+                    wait([future], _POLL)
+                future.result()
+            return [future.result() for future in futures]
+        finally:
+            for future in futures:
+                future.cancel()
 
     def close(self) -> None:
         self._pool.shutdown(wait=False)

@@ -19,6 +19,8 @@ from factcrew.runtime.cache import home
 
 VARIABLE = "FACTCREW_DATABASE_URL"
 _DRIVERS = {"postgres": "postgresql+psycopg", "postgresql": "postgresql+psycopg", "sqlite": "sqlite"}
+# A pooler may give the next transaction a connection on which the statement was never prepared.
+UNPREPARED = {"prepare_threshold": None}
 _LOCK = 0x66616374  # Any number will do, so long as every process uses the same.
 
 
@@ -90,16 +92,24 @@ def _url() -> sa.URL:
 
 
 def _postgresql(url: sa.URL) -> sa.Engine:
-    # A worker that freezes inside a transaction must not keep its run's row locked against the next one.
-    options = f"{url.query.get('options', '')} -c idle_in_transaction_session_timeout=30s"
-    return sa.create_engine(
+    database = sa.create_engine(
         url,
         pool_size=5,
         max_overflow=5,
         pool_pre_ping=True,
         hide_parameters=True,
-        connect_args={"connect_timeout": url.query.get("connect_timeout", 10), "options": options},
+        connect_args={"connect_timeout": url.query.get("connect_timeout", 10), **UNPREPARED},
     )
+    sa.event.listen(database, "begin", _limit_idling)
+    return database
+
+
+def _limit_idling(connection: sa.Connection) -> None:
+    """A worker that freezes inside a transaction must not keep its run's row locked against the next one.
+
+    Set for each transaction, since poolers refuse it as a start-up option and lose what a session sets.
+    """
+    connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '30s'")
 
 
 def _sqlite(url: sa.URL) -> sa.Engine:
