@@ -1,7 +1,9 @@
 import io
 import json
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from zipfile import ZipFile
+
+from dateutil.parser import isoparse
 
 from desk.harness import findings, submit
 from documents.builders import make_docx, make_pdf
@@ -94,7 +96,7 @@ def test_reviews_record_who_and_when_and_export_for_eval(
     database_url, database, client, checked, command, write
 ):
     run = checked(*depots(5, wrong=range(4)))
-    began = datetime.now(UTC)
+    began = datetime.now(timezone.utc)
     client.headers["Authorization"] = f"Bearer {tokens.add(database, 'night desk')}"
     decide(client, run, "c1", "accept")
     rate(client, run, "c1", "rewrite", thumb="down", note="Clumsy.")
@@ -109,9 +111,7 @@ def test_reviews_record_who_and_when_and_export_for_eval(
     assert [record["label"] for record in records] == ["contradicted", "supported", "supported"]
     assert records[0]["evidence"] == [findings(client, run)[0]["evidence"][0]["quote"]]
     for given in (records[0]["decision"], *records[0]["feedback"], *records[1]["feedback"]):
-        assert given["who"] == "night desk" and began <= datetime.fromisoformat(given["at"]) <= datetime.now(
-            UTC
-        )
+        assert given["who"] == "night desk" and began <= isoparse(given["at"]) <= datetime.now(timezone.utc)
     assert len(client.get("/api/labels?unlabelled=true").text.splitlines()) == 4
 
     scores = command("eval", write("labels.jsonl", exported), "--no-web", "--format", "json").json

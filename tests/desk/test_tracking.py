@@ -1,5 +1,5 @@
 import io
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from zipfile import ZipFile
 
 import docx
@@ -14,7 +14,7 @@ from factcrew.documents.changes import word_changes
 from factcrew.documents.docx_tracking import Revision, track_changes
 from factcrew.schema import Span
 
-WHEN = datetime(2026, 1, 2, 3, 4, 5, tzinfo=UTC)
+WHEN = datetime(2026, 1, 2, 3, 4, 5, tzinfo=timezone.utc)
 BOLD = '<r><rPr><b/></rPr><t xml:space="preserve">{}</t></r>'
 
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import count, pairwise
 
 from factcrew.checks.calculations import value_of
 from factcrew.config.thresholds import NEAR_A_SUM
@@ -23,12 +23,28 @@ _OPERAND = (
     rf"(?: (?P<scale>{'|'.join(SCALES)})\b)?(?: ?(?P<unit>{units.PATTERN}|k|bn)(?!\w))?"
 )
 _BARE = re.sub(r"\?P<\w+>", "?:", _OPERAND)
-# What is counted may follow its number, as in "12 boxes × 6 eggs".
-_TERM = rf"\({{0,5}}(?>{_BARE}(?:(?: [a-z]{{3,}}){{1,3}}?(?= ?[+*×÷=≈]| [x−–-] ))?\)*)"
-_SIDE = rf"(?>{_TERM}(?:(?:{_OPERATOR}){_TERM}){{0,30}})"
+_group_numbers = count()
+
+
+def _atomic(pattern: str) -> str:
+    """What `(?>...)` is from Python 3.11: once the pattern has matched, no other way to match it is tried."""
+    name = f"atom{next(_group_numbers)}"
+    return rf"(?=(?P<{name}>{pattern}))(?P={name})"
+
+
+def _term() -> str:
+    """What is counted may follow its number, as in "12 boxes × 6 eggs"."""
+    return r"\({0,5}" + _atomic(rf"{_BARE}(?:(?: [a-z]{{3,}}){{1,3}}?(?= ?[+*×÷=≈]| [x−–-] ))?\)*")
+
+
+def _side() -> str:
+    return _atomic(rf"{_term()}(?:(?:{_OPERATOR}){_term()}){{0,30}}")
+
+
 _EQUATION = re.compile(
-    rf"(?<![\w.,])(?<!\d:){_SIDE}(?:(?:{_EQUALS})(?:about |roughly |approximately )?{_SIDE})+(?!\w|[.,:]\d)"
+    rf"(?<![\w.,])(?<!\d:){_side()}(?:(?:{_EQUALS})(?:about |roughly |approximately )?{_side()})+(?!\w|[.,:]\d)"
 )
+_LONE_TERM = re.compile(rf"{_term()}(?:{_EQUALS})")
 # With a letter, a word, a power or a root at either end it is only a part of the equation.
 _GOES_BEFORE = re.compile(
     r"(?:[-+*/×÷·−–^√_]|\d|\b(?:x|times|plus|minus|by|log|ln|sin|cos|tan|root of)|[+×÷](?: [a-z]+){1,3}) ?$"
@@ -44,7 +60,7 @@ def check(sentence: str) -> Iterator[Proof]:
     for match in _EQUATION.finditer(text) if not text.endswith("?") else ():
         start, end = match.span()
         # In "a tip on £80 comes to £80 × 15% = £12" the sum starts after "comes to".
-        if lone := re.match(rf"{_TERM}(?:{_EQUALS})", match[0]):
+        if lone := _LONE_TERM.match(match[0]):
             start += lone.end()
         start += text.startswith("(", start) and match[0].count("(") > match[0].count(")")
         end -= match[0].endswith(")") and match[0].count("(") < match[0].count(")")

@@ -4,7 +4,9 @@ import sys
 import time
 from contextlib import redirect_stdout
 from types import TracebackType
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
+
+from typing_extensions import Self
 
 from factcrew.cli.messages import say
 from factcrew.reports.common import one_line, plural

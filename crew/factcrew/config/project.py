@@ -2,10 +2,11 @@
 
 import difflib
 import os
-import tomllib
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
+
+import tomli
 
 from factcrew.config.environment import prepare_environment
 from factcrew.documents import decode
@@ -47,8 +48,8 @@ def _read(path: Path) -> dict[str, Any] | None:
     is_own = path.name == "factcrew.toml"
     try:
         text = decode(path.read_bytes(), str(path))
-        data = tomllib.loads(text) if is_own or "factcrew" in text else {}
-    except (OSError, tomllib.TOMLDecodeError) as error:
+        data = tomli.loads(text) if is_own or "factcrew" in text else {}
+    except (OSError, tomli.TOMLDecodeError) as error:
         raise ConfigError(f"{path}: not readable as TOML ({error}); mend the file") from None
     table = data.get("tool", {}).get("factcrew", data if is_own else None)
     return table if isinstance(table, dict) else None

@@ -1,9 +1,10 @@
 """What the HTTP interface takes and gives."""
 
 from datetime import datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from typing_extensions import Self
 
 from factcrew.documents.changes import Change
 from factcrew.schema import Finding, Report, Step, Verdict

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from io import BytesIO
 from itertools import accumulate, count, groupby
 from typing import NamedTuple
@@ -141,7 +141,7 @@ class _Tracker:
                 yield content, "del" if deletion else "", deletion
 
     def _tracked(self, kind: str, run: Node, revision: Revision) -> Node:
-        when = f"{revision.when.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+        when = f"{revision.when.astimezone(timezone.utc):%Y-%m-%dT%H:%M:%SZ}"
         facts = {"id": str(next(self._ids)), "author": _NOT_XML.sub(" ", revision.author), "date": when}
         wrapper = run.makeelement(_named(run, kind), {_named(run, key): facts[key] for key in facts})
         wrapper.append(run)

@@ -1,6 +1,6 @@
 """pyproject.toml. It has no blocks of prose: `factcrew.code.index` reads its tables."""
 
-import tomllib
+import tomli
 
 from factcrew.documents.model import Document
 
@@ -8,7 +8,7 @@ from factcrew.documents.model import Document
 def read(text: str, name: str) -> Document:
     document = Document(name, "pyproject", text, [])
     try:
-        tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+        tomli.loads(text)
+    except tomli.TOMLDecodeError as error:
         document.warnings.append(f"{name}: not read as TOML ({error}); fix the syntax")
     return document

@@ -41,7 +41,8 @@ class _Model:
 @lru_cache(maxsize=8192)
 def _embedding(model: encoder.Encoder, text: str) -> NDArray[np.float32]:
     mean: NDArray[np.float32] = model(text).output.mean(axis=0)
-    return mean / np.linalg.norm(mean)
+    mean /= np.linalg.norm(mean)
+    return mean
 
 
 class Embedder(_Model):

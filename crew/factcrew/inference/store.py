@@ -17,6 +17,7 @@ import platformdirs
 
 from factcrew.errors import ModelError
 from factcrew.inference.pins import PINS, Pin
+from factcrew.runtime.cache import file_digest
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 READY = ("model.onnx", "onnx/model.onnx")  # where exporters put a graph
@@ -133,8 +134,7 @@ def _original(name: str, variable: str, notify: Notify) -> Path:
 
 def _recognised(weights: Path) -> Pin | None:
     """A pinned model that was carried here as a folder is still that model."""
-    with weights.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    digest = file_digest(weights)
     return next((pin for pin in PINS.values() if pin.weights == digest), None)
 
 

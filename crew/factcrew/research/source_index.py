@@ -206,7 +206,7 @@ class SourceIndex(Index):
                 try:
                     self._database.execute("BEGIN IMMEDIATE")
                 except sqlite3.OperationalError as error:
-                    if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                    if not cache.is_busy(error):
                         raise
                     self._runtime.proceed()  # Another run is indexing the same sources.
             yield
@@ -223,7 +223,6 @@ def _version(file: Path) -> str:
     if not file.is_file():
         return "unreadable"
     try:
-        with file.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest() + cache.code_version()
+        return cache.file_digest(file) + cache.code_version()
     except OSError:
         return "unreadable"

@@ -14,6 +14,23 @@ from typing import Any
 
 import platformdirs
 
+# SQLite's fixed wording of its result codes, since Python 3.10 does not give the codes themselves.
+_BUSY = "database is locked"
+_CIRCUMSTANCES = (
+    _BUSY,
+    "access permission denied",
+    "attempt to write a readonly database",
+    "database or disk is full",
+    "database schema has changed",
+    "database schema is locked",
+    "database table is locked",
+    "disk I/O error",
+    "interrupted",
+    "locking protocol",
+    "query aborted",
+    "unable to open",
+)
+
 
 def home() -> Path:
     return Path(os.environ.get("FACTCREW_HOME") or platformdirs.user_data_path("factcrew")).expanduser()
@@ -29,6 +46,14 @@ def code_version() -> str:
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    hashed = hashlib.sha256()
+    with path.open("rb") as file:
+        while part := file.read(1 << 20):
+            hashed.update(part)
+    return hashed.hexdigest()
 
 
 def connect(path: Path | None, schema: str, warn: Callable[[str], None]) -> sqlite3.Connection:
@@ -57,13 +82,11 @@ def unusable(path: Path, error: Exception) -> str:
 
 def is_damage(error: Exception) -> bool:
     """Whether the file's content is at fault, rather than the disk or a lock."""
-    code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
-    return code in (
-        sqlite3.SQLITE_CORRUPT,
-        sqlite3.SQLITE_NOTADB,
-        sqlite3.SQLITE_ERROR,
-        sqlite3.SQLITE_CONSTRAINT,
-    )
+    return not (isinstance(error, sqlite3.OperationalError) and str(error).startswith(_CIRCUMSTANCES))
+
+
+def is_busy(error: sqlite3.OperationalError) -> bool:
+    return str(error).startswith(_BUSY)
 
 
 def discard(path: Path) -> None:

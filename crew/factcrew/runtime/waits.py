@@ -51,5 +51,5 @@ def _seconds(value: str) -> float | None:
     with suppress(ValueError, ArithmeticError):
         if re.search(r"\d{4}.*\d\d:\d\d:\d\d|\d\d:\d\d:\d\d.*\d{4}", value):
             then = parser.parse(value)
-            return max(0.0, then.replace(tzinfo=then.tzinfo or timezone.utc).timestamp() - time.time())  # noqa: UP017
+            return max(0.0, then.replace(tzinfo=then.tzinfo or timezone.utc).timestamp() - time.time())
     return None

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 _OPTION = re.compile(r"`*(?:-\w(?: \w+)?`*(?:, *| */ *| )`*)?(--[A-Za-z][\w-]*\w)")
 _PARAMETER = re.compile(r"`+([A-Za-z_]\w*)=?`+")
+_ONLY_NAMES = re.compile(
+    r"(?=((?:`+[^`]+`+|-[\w=<>-]+|[A-Z_]+|[, /])+))\1"
+)  # taken whole, without backtracking
 _SEPARATOR = re.compile(r"[^`]*`* *(?:$|[-–—:(])")
 _HAS_NO_SUBJECT = re.compile(r"(?i)(?:^\W*(?:the|its?|this)?|[(\[,;:–—-]) *$")
 
@@ -42,9 +45,7 @@ def entries_of(blocks: Sequence[Block]) -> dict[int, Entry]:
     for above, block in pairwise(blocks):
         entry = found.get(id(above))
         if entry and block.kind == "paragraph":
-            if above.kind == "heading" or re.fullmatch(
-                r"(?:`+[^`]+`+|-[\w=<>-]+|[A-Z_]+|[, /])++", above.text
-            ):
+            if above.kind == "heading" or _ONLY_NAMES.fullmatch(above.text):
                 found.setdefault(id(block), entry)
     return found
 

@@ -2,11 +2,11 @@
 
 import ast
 import re
-import tomllib
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import tomli
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
@@ -37,8 +37,8 @@ def lower_bound(specifier: str) -> str:
 def read_project(manifest: SourceFile | None, modules: list[Symbol]) -> Project:
     project = Project({module.name.partition(".")[0] for module in modules})
     if manifest:
-        with suppress(tomllib.TOMLDecodeError, AttributeError, TypeError):
-            _read_manifest(project, manifest, tomllib.loads(manifest.text))
+        with suppress(tomli.TOMLDecodeError, AttributeError, TypeError):
+            _read_manifest(project, manifest, tomli.loads(manifest.text))
     for module in sorted(modules, key=lambda module: module.name.count(".")):
         version = module.members.get("__version__")
         if version and isinstance(version.value, ast.Constant) and not version.rebound:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 from uuid import uuid4
 
 import sqlalchemy as sa
+from typing_extensions import Self
 
 from factcrew.desk.shapes import Progress
 from factcrew.desk.store.database import upsert

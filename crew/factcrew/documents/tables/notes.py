@@ -25,8 +25,8 @@ _BRACKET = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
 _EXCEPT = re.compile(r"\b(?:except|other than|excluding)\b", re.IGNORECASE)
 # The words with which a note speaks of the table itself; any other subject makes it a title or prose.
 _OPENING = re.compile(
-    r"(?:\W|notes?|units?|all|the|figures|amounts|values|numbers|data|table|tabular|below|unaudited|audited"
-    rf"|are|is|in|stated|shown|given|expressed|presented|reported|u\.?s|{_MONEY})*+",
+    r"(?=((?:\W|notes?|units?|all|the|figures|amounts|values|numbers|data|table|tabular|below|unaudited|audited"
+    rf"|are|is|in|stated|shown|given|expressed|presented|reported|u\.?s|{_MONEY})*))\1",  # taken whole, without backtracking
     re.IGNORECASE,
 )
 _DATELINE = re.compile(r"(?:last )?\w+ed:? (?:on )?(?:\d\d? \w+|\w+ \d\d?,) \d{4}", re.IGNORECASE)
