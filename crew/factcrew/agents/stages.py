@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Protocol
 
 from crewai import Crew, Process, Task
 from crewai.agents.parser import AgentFinish
@@ -17,6 +17,7 @@ from crewai.events.types.agent_events import (
 )
 from crewai.events.types.logging_events import AgentLogsExecutionEvent, AgentLogsStartedEvent
 from pydantic import BaseModel, PrivateAttr
+from typing_extensions import Self
 
 from factcrew.agents import workarounds
 from factcrew.agents.handover import handed_over

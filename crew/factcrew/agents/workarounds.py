@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import Context, ContextVar
 from types import SimpleNamespace
-from typing import Any, Self
+from typing import Any
 
 from crewai import Agent, BaseLLM, Crew, Task
 from crewai.crews.utils import setup_agents
@@ -21,6 +21,7 @@ from crewai.knowledge.source.base_knowledge_source import BaseKnowledgeSource
 from crewai.utilities.string_utils import interpolate_only
 from crewai.utilities.task_output_storage_handler import TaskOutputStorageHandler
 from pydantic import BaseModel, PrivateAttr, ValidationError
+from typing_extensions import Self
 
 from factcrew.agents.model_workarounds import quietly as quiet_logging
 from factcrew.agents.model_workarounds import silence_logging

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from functools import cached_property, partial
 from importlib import import_module
-from typing import Self
+
+from typing_extensions import Self
 
 from factcrew.code.claims.extractor import CodeExtractor
 from factcrew.code.index import Codebase
