@@ -17,6 +17,10 @@ class CutOff(str):
     """A reply that stopped for length."""
 
 
+class Withheld(str):
+    """A reply that the service's own filter stopped."""
+
+
 class Prompt(NamedTuple):
     text: str  # every message, joined
     tools: list[str]
@@ -118,6 +122,10 @@ def ruling(verdict, passage, quote, stance, **more):
     return {"citations": citations, "reasoning": "Scripted.", "verdict": verdict, "confidence": 0.9, **more}
 
 
+def error(status, message, /, **more):
+    return Reply(status, {"error": {"message": message, **more}})
+
+
 class ChatServer(Server):
     key = "sk-chat-secret-0123456789"
 
@@ -146,6 +154,16 @@ class OpenAIServer(ChatServer):
             "FACTCREW_MODEL": "scripted",
         }
 
+    def refusal(self, asked):
+        """Tests and subclasses replace this with a provider's own rules."""
+        if "max_tokens" in asked and re.match(r"o\d|gpt-5", asked["model"]):
+            said = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+            return error(400, said, param="max_tokens", code="unsupported_parameter")
+        return None
+
+    def tokens_read(self, text):
+        return 100
+
     def handle(self, request):
         if request.path != "/v1/chat/completions":
             return Reply(404, {"error": {"message": "Unknown path"}})
@@ -154,6 +172,8 @@ class OpenAIServer(ChatServer):
                 401, {"error": {"message": f"Incorrect API key provided: {given}", "code": "invalid_api_key"}}
             )
         asked = request.json
+        if refusal := self.refusal(asked):
+            return refusal
         text = "\n".join(str(message.get("content") or "") for message in asked["messages"])
         tools = [tool["function"]["name"] for tool in asked.get("tools", [])]
         thought = self.think(
@@ -161,9 +181,10 @@ class OpenAIServer(ChatServer):
         )
         if isinstance(thought, Reply):
             return thought
+        read = self.tokens_read(text)
         message, reason = (
             {"role": "assistant", "content": thought},
-            "length" if isinstance(thought, CutOff) else "stop",
+            {CutOff: "length", Withheld: "content_filter"}.get(type(thought), "stop"),
         )
         if isinstance(thought, ToolCall):
             function = {"name": thought.name, "arguments": json.dumps(thought.arguments)}
@@ -176,9 +197,42 @@ class OpenAIServer(ChatServer):
                 "created": 0,
                 "model": asked["model"],
                 "choices": [{"index": 0, "message": message, "finish_reason": reason}],
-                "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
+                "usage": {"prompt_tokens": read, "completion_tokens": 10, "total_tokens": read + 10},
             }
         )
+
+
+class OllamaServer(OpenAIServer):
+    """Its OpenAI-like route takes no context length, and cuts a longer prompt without saying so."""
+
+    key = None
+
+    def __init__(self, window=4096, *, halves=False, shown=None):
+        super().__init__()
+        self.window, self.halves, self.shown = window, halves, shown or {}
+
+    @property
+    def environment(self):
+        return {"OLLAMA_HOST": f"127.0.0.1:{self.port}", "FACTCREW_MODEL": "ollama/tiny"}
+
+    def refusal(self, asked):
+        if not asked["model"].startswith("tiny"):
+            return error(404, f"model '{asked['model']}' not found")
+        return asked.get("tools") and error(
+            400, "registry.ollama.ai/library/tiny:latest does not support tools"
+        )
+
+    def tokens_read(self, text):
+        tokens = len(text) // 4
+        return tokens if tokens < self.window else self.window // 2 + 2 if self.halves else self.window
+
+    def handle(self, request):
+        if request.path == "/api/show":
+            return Reply(body={"model_info": {"llama.context_length": 131072}, **self.shown})
+        if request.path == "/api/ps":
+            loaded = {"name": "tiny:latest", "model": "tiny:latest", "context_length": self.window}
+            return Reply(body={"models": [loaded] if self.prompts else []})
+        return super().handle(request)
 
 
 class AnthropicServer(ChatServer):
@@ -220,7 +274,7 @@ class AnthropicServer(ChatServer):
                 "role": "assistant",
                 "model": asked["model"],
                 "content": [block],
-                "stop_reason": "tool_use" if isinstance(thought, ToolCall) else "end_turn",
+                "stop_reason": {ToolCall: "tool_use", Withheld: "refusal"}.get(type(thought), "end_turn"),
                 "usage": {"input_tokens": 100, "output_tokens": 10},
             }
         )
@@ -234,12 +288,9 @@ class GeminiServer(ChatServer):
 
     def handle(self, request):
         if not request.path.endswith(":generateContent") or request.headers["x-goog-api-key"] != self.key:
-            error = {
-                "code": 400,
-                "message": "API key not valid. Please pass a valid API key.",
-                "status": "INVALID_ARGUMENT",
-            }
-            return Reply(400, {"error": error})
+            return error(
+                400, "API key not valid. Please pass a valid API key.", code=400, status="INVALID_ARGUMENT"
+            )
         asked = request.json
         parts = [
             part
@@ -256,9 +307,12 @@ class GeminiServer(ChatServer):
         part = {"text": thought}
         if isinstance(thought, ToolCall):
             part = {"functionCall": {"name": thought.name, "args": thought.arguments}}
+        candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
         return Reply(
             body={
-                "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
+                "candidates": [
+                    {"finishReason": "RECITATION"} if isinstance(thought, Withheld) else candidate
+                ],
                 "usageMetadata": {
                     "promptTokenCount": 100,
                     "candidatesTokenCount": 10,

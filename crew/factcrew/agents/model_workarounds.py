@@ -12,6 +12,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from copy import copy
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any
@@ -20,6 +21,7 @@ from crewai import LLM, BaseLLM
 from crewai.events.event_bus import CrewAIEventsBus
 from crewai.events.types.llm_events import LLMCallCompletedEvent, LLMCallFailedEvent, LLMCallStartedEvent
 from crewai.events.utils.console_formatter import set_suppress_console_output
+from crewai.execution import begin_execution, end_execution
 from crewai.hooks.llm_hooks import model_call_hooks_dispatched
 from crewai.llms.retry import run_with_rate_limit_retry
 from crewai.types.usage_metrics import UsageMetrics
@@ -64,6 +66,16 @@ def quietly() -> Iterator[None]:
         _quiet.reset(token)
 
 
+@contextmanager
+def untraced() -> Iterator[None]:
+    """Outside a crew's run, an agent starts a trace of its own, and a model's events are collected for upload."""
+    execution = begin_execution(tracing=False)
+    try:
+        yield
+    finally:
+        end_execution(execution)
+
+
 # `call` returns neither its tokens nor why the reply ended; an object only keeps a total for all its users.
 # Providers announce a failure twice, key and all, and a class of the user's announces nothing. So during our
 # calls these are noted here, and the caller announces the call once.
@@ -92,8 +104,7 @@ def _note_event(self: CrewAIEventsBus, source: Any, event: Any) -> Any:
 
 @wraps(_track)
 def _note_tokens(self: BaseLLM, usage_data: dict[str, Any]) -> None:
-    with _counting:
-        _track(self, usage_data)
+    _track(self, usage_data)
     if (noted := _noted.get()) and (tokens := UsageMetrics.from_provider_dict(usage_data)):
         noted.tokens.append((self, tokens))
 
@@ -119,16 +130,30 @@ def call_once(llm: BaseLLM, noted: Noted, messages: Any, **options: Any) -> Any:
     set_suppress_console_output(True)
     token = _noted.set(noted)
     try:
-        with quietly(), model_call_hooks_dispatched():
+        with quietly(), model_call_hooks_dispatched(), _counted_apart(llm, noted):
             return run_with_rate_limit_retry(attempt)
     finally:
         _noted.reset(token)
 
 
+@contextmanager
+def _counted_apart(llm: BaseLLM, noted: Noted) -> Iterator[None]:
+    """Bedrock's provider counts in a way of its own. One of CrewAI's is always a copy made for this call."""
+    total = llm._token_usage
+    if is_crewais(llm):
+        llm._token_usage = dict.fromkeys(total, 0)
+    yield
+    if llm._token_usage is not total and any(llm._token_usage.values()):
+        noted.tokens = [(llm, llm.get_token_usage_summary())]
+        with _counting:
+            total.update({name: total[name] + count for name, count in llm._token_usage.items()})
+
+
 def changed(llm: BaseLLM, **settings: Any) -> BaseLLM:
     """A copy that shares the client and the token count. `LLM`'s own `copy` loses both, and the timeout."""
-    twin = BaseModel.__copy__(llm)
-    vars(twin).update(settings)
+    twin = object.__new__(type(llm))
+    state = {name: copy(part) for name, part in llm.__getstate__().items()}
+    twin.__setstate__(state | {"__dict__": vars(llm) | settings})
     return twin
 
 

@@ -8,15 +8,16 @@ from pydantic import BaseModel
 
 from factcrew.agents import model_workarounds as workarounds
 from factcrew.config.specs import AgentSpec
-from factcrew.llm import host
+from factcrew.llm import host, ollama
 from factcrew.llm.choosing import Endpoint
 from factcrew.llm.failures import Refused, explain, not_found
 from factcrew.llm.prompts import Message
 from factcrew.runtime import Runtime
 from factcrew.runtime.cache import digest
-from factcrew.runtime.services import Service
+from factcrew.runtime.services import Fatal, Service
 
 _ANTHROPIC_REPLY_TOKENS = 8192
+_DENIALS = 12  # A 403 may be about the one text that was sent, but not this many with no answer between.
 _NO_BEARING_ON_ANSWERS = ("api_key", "stream", "timeout", "max_retries", "callbacks", "_token_usage")
 # Why a provider ends a reply that it will not give: Gemini's, OpenAI's, Anthropic's and Bedrock's words.
 _WITHHELD = (
@@ -78,7 +79,11 @@ class ChatModel:
         self._endpoint = endpoint
         self._service = service
         self._runtime = runtime
+        is_local_ollama = endpoint.provider == "ollama" and not ollama.is_cloud(self.llm.model)
+        is_local_ollama &= endpoint.host != "ollama.com"
+        self._window = ollama.Window(endpoint, runtime.warn) if is_local_ollama else None
         self._takes_schema = True
+        self._denials = 0
         self._has_answered = False
         self._adapted: dict[str, Any] = {}
 
@@ -103,6 +108,9 @@ class ChatModel:
             try:
                 reply = host.announced(self.llm, messages, tools, send)
             except Refused as refusal:
+                self._denials += refusal.status == 403
+                if self._denials >= _DENIALS and not self._has_answered:
+                    raise Fatal(f"{refusal}; check {self._endpoint.key_variable}") from None
                 if refusal.status not in (400, 404, 422):
                     raise
                 if (further := adapted | self._adaptation(refusal)) != adapted:
@@ -140,14 +148,20 @@ class ChatModel:
     ) -> Any:
         # A copy for each request, since providers keep a request's tools on the object.
         llm = workarounds.changed(self._sender, **settings) if self._is_crewais else self._sender
+        characters = sum(len(str(message.get("content") or "")) for message in messages)
+        if self._window:
+            self._window.before(characters)
         reply = workarounds.call_once(llm, noted, messages, **arguments, **host.origin())
         # A class of the user's that wraps another model may count the tokens itself, or leave it to that model.
         own = [tokens for counter, tokens in noted.tokens if counter is llm]
-        for tokens in own or [tokens for _, tokens in noted.tokens]:
-            self._runtime.count("prompt_tokens", tokens.prompt_tokens)
-            self._runtime.count("completion_tokens", tokens.completion_tokens)
+        counts = own or [tokens for _, tokens in noted.tokens]
+        read, written = sum(one.prompt_tokens for one in counts), sum(one.completion_tokens for one in counts)
+        self._runtime.count("prompt_tokens", read)
+        self._runtime.count("completion_tokens", written)
         if isinstance(reply, Exception):
-            raise explain(reply, self._endpoint, had_schema=had_schema)
+            raise explain(reply, self._endpoint, had_schema=had_schema, had_tools=bool(arguments["tools"]))
+        if self._window:
+            self._window.after(characters, read, written)
         ending = str(getattr(noted.completed, "finish_reason", "")).rpartition(".")[2].lower()
         if ending in _WITHHELD:
             raise Refused(f"{self.name} withheld its answer ({ending.replace('_', ' ')})")

@@ -14,7 +14,7 @@ from crewai.hooks.llm_hooks import (
 )
 from crewai.llms.base_llm import llm_call_context
 
-from factcrew.agents.model_workarounds import Noted
+from factcrew.agents.model_workarounds import Noted, untraced
 from factcrew.agents.workarounds import caller
 from factcrew.llm.failures import Refused
 
@@ -45,7 +45,7 @@ def hooked(llm: BaseLLM, messages: Any, send: Callable[[Any], Any]) -> Any:
 
 def announced(llm: BaseLLM, messages: Any, tools: Any, send: Callable[[Noted], Any]) -> Any:
     noted = Noted()
-    with llm_call_context():
+    with untraced(), llm_call_context():
         llm._emit_call_started_event(messages, tools, stream=False, **origin())
         try:
             reply = send(noted)

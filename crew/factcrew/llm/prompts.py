@@ -109,7 +109,10 @@ class Prompter:
         return parse(self.model.complete(messages, json_schema(shape)), shape)
 
     def gave_up(self, problem: str) -> UnusableReply:
-        return UnusableReply(f"{self.model.name} gave no usable answer: {problem}")
+        name = self.model.name
+        return UnusableReply(
+            problem if problem.startswith(name) else f"{name} gave no usable answer: {problem}"
+        )
 
 
 def parse(text: str, shape: type[Reply]) -> Reply:

@@ -3,7 +3,6 @@
 import os
 import re
 from contextlib import suppress
-from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -12,6 +11,7 @@ from crewai.llm import PROVIDER_ALIASES
 
 from factcrew.agents import model_workarounds as workarounds
 from factcrew.errors import ConfigError
+from factcrew.llm import ollama
 from factcrew.llm.choosing import Endpoint, crewai_default, setting
 from factcrew.runtime import redact
 
@@ -28,13 +28,13 @@ def build(name: str, default: str) -> BaseLLM:
             options = _options(name, default)
             workarounds.silence_logging(LLM._resolve_route(options["model"], options).native_class or LLM)
             llm: BaseLLM = LLM(**options)
+            if llm.api_key is not None and not llm.api_key.strip() and not options.get("use_vertexai"):
+                raise _needs(name, [f"{llm.provider.upper()}_API_KEY"])
             if llm.api_key and llm.api_key != llm.api_key.strip():
                 options["api_key"] = llm.api_key.strip()
                 llm = LLM(**options)
             if options.get("use_vertexai"):
                 workarounds.prefer_project_to_key(llm)
-            if llm.api_key == "":
-                raise _needs(name, [f"{llm.provider.upper()}_API_KEY"])
     except ConfigError:
         raise
     except Exception as error:
@@ -68,7 +68,7 @@ def _options(name: str, default: str) -> dict[str, Any]:
         if provider == "openai" and not setting("OPENAI_API_KEY"):
             options["api_key"] = "none"
     is_native = LLM._resolve_route(name, options).native_class is not None
-    if not is_native and provider in PROVIDER_ALIASES and not find_spec("litellm"):
+    if not is_native and provider in PROVIDER_ALIASES:
         # Named, so that a model newer than CrewAI's list needs no LiteLLM.
         options, is_native = options | {"model": model, "provider": provider}, True
     if not is_native:
@@ -149,7 +149,10 @@ def describe(llm: BaseLLM, *, is_given: bool) -> Endpoint:
     if isinstance(llm, LLM):
         host = ", ".join([host or f"{llm.provider} through LiteLLM", *workarounds.litellm_loggers()])
     host = host or f"wherever its class {type(llm).__name__} sends"
-    provider = "ollama" if is_native and llm.provider.startswith("ollama") else llm.provider
+    is_ollama = (workarounds.is_crewais(llm) and llm.provider.startswith("ollama")) or host.endswith(":11434")
+    if is_ollama and ollama.is_cloud(llm.model):
+        host += ", which passes it on to ollama.com"
+    provider = "ollama" if is_ollama else llm.provider
     return Endpoint(name, provider, url, host, _key_variable(llm), llm.api_key, llm, is_given)
 
 

@@ -134,6 +134,12 @@ class ChatResearcher:
             return
         try:
             self._tool_round(notebook, slots)
+        except UnusableReply:
+            self._runtime.warn(
+                f"{self._prompter.model.name} refused a search with tools, as a model without them does, so some "
+                "claims were judged on the evidence found until then"
+            )
+            return
         except Exception as error:
             dossier.failure = cause(error)
         if not dossier.failure:

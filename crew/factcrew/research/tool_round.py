@@ -6,15 +6,18 @@ from typing import Any
 
 from crewai import Agent, BaseLLM, Task
 from crewai.events.utils.console_formatter import set_suppress_console_output
+from crewai.hooks.dispatch import HookAborted
+from crewai.llms.base_llm import LLMCallBlockedError
 from crewai.tools import BaseTool
 from pydantic import BaseModel, PrivateAttr
 
+from factcrew.agents.model_workarounds import untraced
 from factcrew.errors import FactcrewError
 from factcrew.llm.calling import ChatModel
+from factcrew.llm.failures import Refused
 from factcrew.llm.prompts import Prompter, fill
 from factcrew.research.notebook import Notebook
 from factcrew.research.tools import ToolSource
-from factcrew.runtime.services import ServiceError
 
 _STOP = "Final Answer: stopped"
 
@@ -57,10 +60,11 @@ class _Metered(BaseLLM):
             return _STOP
         self._steps -= 1
         try:
-            return self._model.call(messages, tools=tools) or _STOP
+            reply = self._model.call(messages, tools=tools) or _STOP
         except FactcrewError as error:
             self._failure = error
             return _STOP
+        return self._apply_stop_words(reply) if isinstance(reply, str) else reply
 
     def get_input_tokens_count(self, messages: Any, *args: Any, **kwargs: Any) -> int:
         """The notebook bounds what a tool returns. CrewAI's own estimate logs a warning at each use."""
@@ -115,9 +119,12 @@ def tool_round(
             description=prompter.wording("investigate", **slots),
             expected_output=prompter.wording("investigate_output"),
         )
-        agent.execute_task(task, tools=tools)
+        try:
+            with untraced():
+                agent.execute_task(task, tools=tools)
+        except (HookAborted, LLMCallBlockedError):
+            raise Refused("a hook stopped the call to the model") from None
 
     contextvars.copy_context().run(work)
-    # A model that takes no tools refuses every such request; the first round's evidence stands.
-    if llm._failure and not (type(llm._failure) is ServiceError and "tool" in str(llm._failure).lower()):
+    if llm._failure:
         raise llm._failure
