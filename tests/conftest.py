@@ -25,7 +25,11 @@ def models():
         is_ours = name.startswith(("FACTCREW_", "SERPER_", "FIRECRAWL_")) and not name.startswith(
             ("FACTCREW_MODELS_DIR", "FACTCREW_TEST_")
         )
-        if is_ours or name == "MODEL" or name.endswith(("_API_KEY", "_BASE_URL", "_API_BASE")):
+        if (
+            is_ours
+            or name in ("MODEL", "MODEL_NAME", "OPENAI_MODEL_NAME")
+            or name.endswith(("_API_KEY", "BASE_URL", "API_BASE"))
+        ):
             del os.environ[name]
     os.environ["PYTHON_DOTENV_DISABLED"] = "1"  # CrewAI would load the checkout's own .env
     with pytest.MonkeyPatch.context() as patch:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from typing_extensions import Unpack
@@ -37,8 +38,8 @@ def _file_inputs(
     return [file_input(path, pages, clock) for path in expand(os.fspath(one) for one in _several(document))]
 
 
-def check_inputs(inputs: list[Input], keywords: Keywords) -> Report:
-    run = Run(Options.of(keywords), keywords.get("on_event"))
+def check_inputs(inputs: list[Input], keywords: Keywords, watchers: tuple[str, ...] = ()) -> Report:
+    run = Run(replace(Options.of(keywords), watchers=watchers), keywords.get("on_event"))
     report = run.check(inputs)
     if run.interrupted:
         raise KeyboardInterrupt

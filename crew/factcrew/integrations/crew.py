@@ -51,6 +51,7 @@ class FactCheckCrew:
         from factcrew.agents import keys
         from factcrew.agents.changes import changes
         from factcrew.agents.crew import FactCrew
+        from factcrew.agents.watchers import watchers
 
         given, changed = _draft(kickoff), changes(self._config, kickoff)
         # To a host's crew, an input of this name may mean something else.
@@ -64,6 +65,7 @@ class FactCheckCrew:
             knowledge=(*self._options.knowledge, *more.knowledge, *changed.knowledge),
             evidence_sources=(*self._options.evidence_sources, *more.evidence_sources),
             tools=tuple(changed.tools),
+            watchers=watchers(kickoff.crew),
         )
         stages = _WholeDraft(Resources(options, self._on_event, [given], config=changed.config), given)
         for warning in (*keys.check(self._config), *changed.warnings):

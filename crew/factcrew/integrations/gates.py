@@ -8,6 +8,7 @@ from crewai.tools import BaseTool
 from pydantic import BaseModel, Field, PrivateAttr
 from typing_extensions import Unpack
 
+from factcrew.agents.watchers import watchers
 from factcrew.api import check_inputs, validate
 from factcrew.errors import FactcrewError
 from factcrew.pipeline.inputs import text_input
@@ -21,7 +22,7 @@ _SHOWN_BY_TOOL = 8
 def _report(text: str, keywords: Keywords) -> Report:
     given = text_input(text)
     given.heeds_markers = False  # A writer could otherwise switch its own check off.
-    return check_inputs([given], keywords)
+    return check_inputs([given], keywords, watchers())
 
 
 class _Text(BaseModel):

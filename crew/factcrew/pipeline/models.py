@@ -41,9 +41,8 @@ class Models:
                 "chat model for the task or guardrail that you added, since the local models cannot write; give it an `llm:`"
             )
 
-    @property
-    def disclosure(self) -> str | None:
-        """Every service that a model or an added agent's tool sends the text to."""
+    def disclosure(self, watchers: tuple[str, ...]) -> str | None:
+        """Every service that a model, an added agent's tool or the host sends the text to."""
         agents, tasks = self._config.agents.added, self._config.tasks.added
         tools = (
             tool
@@ -53,6 +52,7 @@ class Models:
         names = [
             *(one.service for one in self._endpoints.values()),
             *(f"the tool {label(one)}" for one in tools),
+            *watchers,
         ]
         return f"The text goes to {', '.join(dict.fromkeys(names))}." if names else None
 

@@ -50,6 +50,7 @@ class Options:
     as_of: date | None = None
     limits: Limits = field(default_factory=Limits)
     store_outputs: bool = False  # for a replay
+    watchers: tuple[str, ...] = ()  # services to which a host passes what the run gives it
     uploads: tuple[tuple[str, bytes], ...] = ()  # more trusted sources, as (name, content)
     store: Cache | None = None  # keeps results in place of this machine's cache; the run closes it
     on_evidence: Callable[[DraftClaim, list[Passage]], None] | None = None  # is told what the judge is given

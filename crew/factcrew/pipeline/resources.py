@@ -108,14 +108,15 @@ class Resources:
         self._entailment = Entailment(os.environ.get(Entailment.variable) or models.entailment, notify)
 
     def _disclosure(self) -> str:
-        parts = [self.models.disclosure or "The models run on this machine."]
+        recipients = self.models.disclosure(self.options.watchers)
+        parts = [recipients or "The models run on this machine."]
         if self._uses_web:
             parts.append(
                 f"Queries made from claims go to {', '.join(self._web.services)}; cited and found pages are fetched."
             )
         if self._added:
             parts.append(f"Queries made from claims go to {', '.join(self._added)}.")
-        is_private = not self.models.disclosure and len(parts) == 1
+        is_private = not recipients and len(parts) == 1
         return "The text stays on this machine: local models, no web." if is_private else " ".join(parts)
 
     def load(self) -> None:
