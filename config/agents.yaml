@@ -1,6 +1,6 @@
 # The three agents. A chat model is sent their role, goal and backstory; the local engine reads no prose.
 # Give an agent a model of its own with `llm: openai/gpt-4.1-mini`, or keep it on this machine with `llm: local`.
-# docs/configuration.md lists every key.
+# docs/configuration.md lists every key, and docs/crewai.md shows how to add an agent of your own.
 
 claim_extraction_specialist:
   role: Claim Extraction Specialist

@@ -15,7 +15,7 @@ from crewai.knowledge.source.text_file_knowledge_source import TextFileKnowledge
 from crewai.tools import tool
 
 import factcrew
-from servers.chat import OpenAIServer
+from servers.chat import OpenAIServer, ToolCall
 from support import ROOT, depots, verdicts
 
 DRAFT = "The firm has 914 staff.\n\nThe mill opened in 1921."
@@ -274,6 +274,16 @@ def test_a_tool_given_to_the_researcher_is_searched_and_named(build):
     assert "registry" in events[0].message
 
 
+def test_the_researchers_moves_with_its_tools_are_steps(build, model, write):
+    model.mind.investigate = lambda prompt: (
+        "Done." if prompt.tool_results else ToolCall("search_sources", {"query": "weir"})
+    )
+    crew, steps = build(sources=write("depots.md", depots(400)[1])), []
+    crew.agents[1].step_callback = steps.append
+    crew.kickoff({"text": "The weir is 12 metres wide."})
+    assert len(steps) > 1
+
+
 def test_what_a_crew_cannot_do_is_said(build):
     crew = build()
     crew.memory, crew.agents[0].allow_delegation = True, True
@@ -333,6 +343,10 @@ def test_a_replay_says_why_it_cannot(build, write):
     kick_off(crew := build(store_outputs=True))
     with pytest.raises(factcrew.FactcrewError, match=str(crew.tasks[2].id)):
         crew.replay("another")
+    edited = build(store_outputs=True)
+    edited.tasks[0].description = "List them."
+    with pytest.raises(factcrew.FactcrewError, match="tasks have changed"):
+        edited.replay(str(crew.tasks[2].id))
     write("draft.md", f"A new opening.\n\n{DRAFT}")
     with pytest.raises(factcrew.FactcrewError, match="has changed"):
         crew.replay(str(crew.tasks[2].id))

@@ -35,7 +35,14 @@ class FactCrew(workarounds.PrivateCrew):
             )
         if str(task_id) not in stored:
             raise ConfigError(f"the last kickoff had no task {task_id}; its tasks were {', '.join(stored)}")
-        return super().replay(str(task_id), inputs)
+        try:
+            return super().replay(str(task_id), inputs)
+        except ValueError as error:
+            if not str(error).startswith("Cannot replay"):
+                raise
+            raise ConfigError(
+                "the tasks have changed since their outputs were stored; kick the crew off again"
+            ) from None
 
     def _create_manager_agent(self) -> None:
         raise ConfigError(

@@ -12,6 +12,7 @@ from crewai.tools import BaseTool
 from pydantic import BaseModel, PrivateAttr
 
 from factcrew.agents.model_workarounds import untraced
+from factcrew.agents.workarounds import caller
 from factcrew.errors import FactcrewError
 from factcrew.llm.calling import ChatModel
 from factcrew.llm.failures import Refused
@@ -113,6 +114,7 @@ def tool_round(
             max_iter=steps + 1,
             max_retry_limit=0,
             respect_context_window=False,
+            step_callback=getattr((caller.get() or [None])[0], "step_callback", None),
             use_system_prompt=prompter.agent.use_system_prompt,
         )
         task = Task(
