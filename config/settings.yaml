@@ -12,8 +12,9 @@ chat:
   evidence_characters: 24000  # of passages in one call; sources that fit are sent whole
   claims_per_call: 6  # for the judge; a small model does better with 1
 
-# An entry covers its subdomains, so `gov` covers every .gov site.
+# An entry of a list covers its subdomains, so `gov` covers every .gov site.
 web:
+  search: auto  # Serper, else Firecrawl, else a wiki; or one of serper, firecrawl, wiki, openai, anthropic
   prefer: []
   allow_only: []
   block: []

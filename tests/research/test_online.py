@@ -3,8 +3,11 @@
 import pytest
 
 import factcrew
+from servers.base import Reply
 from servers.chat import ToolCall, ruling
+from servers.firecrawl import NO_CREDITS as NO_FIRECRAWL_CREDITS
 from servers.firecrawl import FirecrawlServer
+from servers.providers import AnthropicSearchServer, OpenAISearchServer
 from servers.serper import NO_CREDITS, SerperServer
 from servers.site import SiteServer, article
 from support import depots, verdicts
@@ -13,6 +16,7 @@ WRONG, RIGHT = "The Orvel bridge is 900 metres long.", "The Orvel bridge is 412 
 PAGE = article(
     "The Orvel bridge", RIGHT, "It was built of granite and carries the coast road.", date="2025-03-04"
 )
+OTHER = article("Granite", "Granite is a hard rock that is cut into blocks.")
 
 
 @pytest.fixture
@@ -116,7 +120,8 @@ def test_a_wall_is_never_evidence_nor_is_its_snippet(site, search, either_engine
     )
     search.results = [{"link": wall, "snippet": WRONG}]
     (finding,) = factcrew.check_text(WRONG).findings
-    assert (finding.verdict, finding.evidence) == ("unverifiable", [])
+    assert (finding.verdict, finding.evidence) == ("unchecked", [])
+    assert "only asks for JavaScript" in finding.reasoning
 
 
 def test_a_page_that_gives_orders_is_just_text(site, search, model):
@@ -155,3 +160,75 @@ def test_the_second_round_finds_evidence_with_tools(site, search, model):
     (finding,) = factcrew.check_text(WRONG).findings
     assert (finding.verdict, finding.evidence[0].source) == ("contradicted", url)
     assert "/leak" not in site.paths
+
+
+def test_a_claim_is_unchecked_if_no_page_could_be_read(site, search, either_engine):
+    search.results = [site.add(f"/{number}", Reply(403)) for number in range(8)]
+    (document,) = factcrew.check_text(WRONG).documents
+    assert verdicts(document) == ["unchecked"]
+    assert f"{site.url}/0: the site answered HTTP 403" in document.findings[0].reasoning
+    assert "and 6 more" in document.findings[0].reasoning
+    assert len(document.warnings) == 1
+    site.add("/7", PAGE)
+    assert verdicts(factcrew.check_text(WRONG)) == ["contradicted"]
+
+
+def test_failing_sites_among_others_are_a_few_warnings(serve, search, either_engine, configure, monkeypatch):
+    configure("settings.yaml", "tries: 3", "tries: 1")
+    *down, up = [serve(SiteServer({"/": Reply(503)})) for _ in range(9)]
+    monkeypatch.setenv("FACTCREW_ALLOW_HOSTS", "127.0.0.1")
+    search.results = [*(site.url for site in down), up.add("/", OTHER)]
+    (document,) = factcrew.check_text(WRONG).documents
+    assert verdicts(document) == ["unverifiable"]
+    assert [site.url in warning for site, warning in zip(down, document.warnings, strict=False)] == [
+        *[True] * 5,
+        False,
+    ]
+
+
+@pytest.mark.parametrize(("first", "verdict"), [([], "unchecked"), (["/other"], "unverifiable")])
+def test_a_page_that_fails_in_the_tool_round(site, search, model, first, verdict):
+    site.add("/other", OTHER)
+    url = site.add("/bridge", Reply(403))
+    search.results = lambda query: [url] if query == "span" else [site.url + path for path in first]
+    steps = [ToolCall("search_web", {"query": "span"}), ToolCall("read_page", {"url": url}), "No luck."]
+    model.mind.investigate = lambda prompt: steps[len(prompt.tool_results)]
+    for _ in range(2):
+        (document,) = factcrew.check_text(WRONG).documents
+        assert verdicts(document) == [verdict]
+        assert document.warnings == [f"page not read: {url}: the site answered HTTP 403"]
+
+
+def test_a_reader_that_stops_leaves_the_search_unfinished(serve, search):
+    firecrawl = serve(FirecrawlServer())
+    search.results = [firecrawl.add(f"https://{name}.example/", "Granite is a hard rock.") for name in "ab"]
+    firecrawl.fail(NO_FIRECRAWL_CREDITS, after=1)
+    (finding,) = factcrew.check_text(WRONG).findings
+    assert (finding.verdict, "credits" in finding.reasoning) == ("unchecked", True)
+
+
+def test_neither_standing_nor_one_site_crowds_out_the_rest(serve, search):
+    firecrawl = serve(FirecrawlServer())
+    hosts = ["news.example", *["town.gov"] * 3, "port.gov"]
+    search.results = [
+        firecrawl.add(f"https://{host}/{at}", "Granite is a hard rock.") for at, host in enumerate(hosts)
+    ]
+    factcrew.check_text(WRONG)
+    assert [url[-1] for url in firecrawl.scraped] == ["1", "0", "2"]
+    search.results = search.results[1:]
+    factcrew.check_text(WRONG, cache=False)
+    assert [url[-1] for url in firecrawl.scraped[3:]] == ["1", "2", "4"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"), [(OpenAISearchServer, "OpenAI"), (AnthropicSearchServer, "Anthropic")]
+)
+def test_a_providers_search_supplies_addresses_when_asked(check, site, serve, configure, kind, name):
+    provider, events = serve(kind([site.add("/bridge", PAGE)], says=WRONG)), []
+    assert verdicts(check(WRONG, "The firm has 41 staff.")) == ["unverifiable"]
+    assert not provider.requests
+    configure("settings.yaml", "search: auto", f"search: {name.lower()}")
+    report = factcrew.check("draft.md", sources=["sources"], on_event=events.append)
+    assert f"{name}'s web search (127.0.0.1:{provider.port})" in events[0].message
+    assert [(one.source, one.quote) for one in report.findings[0].evidence] == [(f"{site.url}/bridge", RIGHT)]
+    assert (verdicts(report), report.usage.searches) == (["contradicted"], 1)

@@ -1,6 +1,7 @@
 """A threaded HTTP server on loopback that records what it is asked and can be told to fail."""
 
 import json
+import ssl
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
@@ -60,6 +61,12 @@ class Server:
     def recover(self):
         self._failures.clear()
 
+    def secure(self, authority, name):
+        """Speaks TLS from now on, with a certificate for `name` from a `trustme.CA`."""
+        self._http.tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        authority.issue_cert(name).configure_cert(self._http.tls)
+        return self
+
     def __enter__(self):
         self._http = _Http(("127.0.0.1", 0), _Handler)
         self._http.owner = self
@@ -86,6 +93,11 @@ class Server:
 
 class _Http(ThreadingHTTPServer):
     request_queue_size = 128
+    tls = None
+
+    def get_request(self):
+        line, address = super().get_request()
+        return self.tls.wrap_socket(line, server_side=True) if self.tls else line, address
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -61,9 +61,9 @@ def test_standing(new_web):
 
 
 def test_services_follow_the_environment(new_web, monkeypatch):
-    assert (has_search_key(), new_web().services) == (False, ["Wikipedia (en.wikipedia.org)"])
+    assert (has_search_key(WebSettings()), new_web().services) == (False, ["Wikipedia (en.wikipedia.org)"])
     monkeypatch.setenv("FIRECRAWL_API_URL", "http://me:hidden@localhost:3002/")
-    assert (has_search_key(), new_web().services) == (True, ["Firecrawl (localhost:3002)"])
+    assert (has_search_key(WebSettings()), new_web().services) == (True, ["Firecrawl (localhost:3002)"])
     monkeypatch.setenv("SERPER_API_KEY", "some-key")
     assert new_web().services == ["Serper (google.serper.dev)", "Firecrawl (localhost:3002)"]
 
@@ -74,7 +74,7 @@ def test_services_follow_the_environment(new_web, monkeypatch):
 def test_a_malformed_variable_is_named_and_not_quoted(new_web, monkeypatch, name, value):
     monkeypatch.setenv(name, value)
     with pytest.raises(ConfigError, match=name) as raised:
-        new_web()
+        new_web().search("fee")
     assert value not in str(raised.value)
 
 

@@ -1,7 +1,6 @@
 import gzip
 import itertools
 import socket
-import ssl
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -172,15 +171,8 @@ def test_trust_lifts_the_rules_for_that_read_alone(inner, new_web):
 
 
 def test_tls_is_checked_against_the_name(inner, names, new_web, monkeypatch, tmp_path):
-    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    authority.issue_cert("bank.example").configure_cert(context)
-    accept = inner._http.get_request
-
-    def accept_securely():
-        line, address = accept()
-        return context.wrap_socket(line, server_side=True), address
-
-    inner._http.get_request = accept_securely
+    authority = trustme.CA()
+    inner.secure(authority, "bank.example")
     url = f"https://bank.example:{inner.port}/"
     with pytest.raises(Unreadable, match="certificate"):
         new_web().read(url, trusted=True)

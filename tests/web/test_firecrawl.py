@@ -3,7 +3,7 @@ import pytest
 from factcrew.runtime.services import Fatal, ServiceError, Transient
 from factcrew.web import Result, Unreadable
 from servers.base import Reply
-from servers.firecrawl import NO_CREDITS, FirecrawlServer
+from servers.firecrawl import NO_CREDITS, FirecrawlServer, page_error, still_processing
 from servers.serper import SerperServer
 from servers.site import SiteServer, article
 
@@ -69,7 +69,8 @@ def test_a_site_that_is_down_is_paid_for_once(firecrawl, new_web):
         (Reply(403, {"success": False, "error": "This website is not supported."}), Unreadable),
         (Reply(200, {"success": False, "code": "SCRAPE_DNS_RESOLUTION_ERROR"}), Unreadable),
         (Reply(502), Transient),
-        (Reply(408, {"success": False, "error": "Timed out"}), Transient),
+        (page_error("CONCURRENCY_QUEUE_TIMEOUT", 408), Transient),
+        (page_error("UNKNOWN_ERROR"), Transient),
         (Reply(body="<p>Proxy</p>"), Transient),
         (Reply(delay=5), Transient),
         (Reply(400, {"success": False, "error": "Bad request"}), ServiceError),
@@ -81,6 +82,58 @@ def test_failures_are_sorted_and_the_sdk_does_not_retry(firecrawl, new_web, repl
     with pytest.raises(ServiceError) as raised:
         new_web(timeout_seconds=0.3).read(URL)
     assert (type(raised.value), len(firecrawl.requests)) == (kind, 1)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        page_error("SCRAPE_ALL_ENGINES_FAILED"),
+        page_error("SCRAPE_SITE_ERROR"),
+        page_error("SCRAPE_NO_CACHED_DATA", 404),
+        page_error("SCRAPE_TIMEOUT", 408),
+        still_processing(60),
+        still_processing(600),
+    ],
+    ids=lambda reply: reply.body["code"],
+)
+def test_pages_that_fail_are_asked_for_once_and_hold_up_no_other(firecrawl, new_web, reply):
+    web, failing = new_web(tries=3, limits={"seconds": 30}), [f"{URL}/{number}.pdf" for number in range(15)]
+    for url in failing:
+        firecrawl.errors[url] = [reply] * 3
+        with pytest.raises(ServiceError, match=url):
+            web.read(url)
+    assert web.read(URL).title == "Our fees"
+    assert (firecrawl.scraped, web.runtime.warnings) == ([*failing, URL], [])
+
+
+def test_a_slow_pdf_is_collected_if_the_wait_is_short(firecrawl, new_web):
+    firecrawl.errors[URL] = [still_processing(0.01)]
+    assert new_web().read(URL).title == "Our fees"
+
+
+def test_a_long_pdf_is_capped_and_says_so(firecrawl, new_web):
+    firecrawl.add(URL, [f"The fee for tier {tier} is ${tier + 20}." for tier in range(400)])
+    for _ in range(2):
+        (warning,) = new_web().read(URL).warnings
+        assert ("first 50 pages" in warning, firecrawl.credits) == (True, 50)
+    whole = new_web(max_pdf_pages=400).read(URL)
+    assert (len(whole.blocks), whole.warnings) == (400, [])
+
+
+def test_a_login_in_netrc_does_not_replace_the_key(firecrawl, new_web, monkeypatch, tmp_path):
+    (tmp_path / "netrc").write_text("default login me password hidden\n")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    assert new_web().search("fee")
+
+
+def test_each_service_can_be_tried_with_one_request(firecrawl, serve, new_web):
+    assert (list(new_web().try_services().values()), len(firecrawl.requests)) == ([None], 1)
+    serper, web = serve(SerperServer()), new_web()
+    assert web.try_services() == dict.fromkeys(web.services)
+    assert (len(web.services), len(serper.requests), len(firecrawl.requests)) == (2, 1, 2)
+    firecrawl.fail(NO_CREDITS)
+    searching, reading = new_web().try_services().values()
+    assert (searching, "credits" in reading, len(serper.requests)) == (None, True, 2)
 
 
 def test_a_wait_given_in_the_text_is_passed_on(firecrawl, new_web):

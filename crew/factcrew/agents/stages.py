@@ -168,7 +168,7 @@ def _outline(result: BaseModel) -> str:
         lines = [f"{claim.id}: {claim.claim}" for claim in result.claims]
     elif isinstance(result, Research):
         lines = [
-            f"{one.claim.id}: {one.failure or f'{len(one.passages)} passages'}" for one in result.dossiers
+            f"{one.claim.id}: {one.shortfall or f'{len(one.passages)} passages'}" for one in result.dossiers
         ]
     else:
         lines = [f"{one.id}: {one.verdict}: {one.claim}" for one in getattr(result, "findings", ())]

@@ -1,15 +1,20 @@
 """The `web:` part of the settings."""
 
 import re
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from factcrew.runtime.urls import covers, host_of
 
+Search = Literal["auto", "serper", "firecrawl", "wiki", "openai", "anthropic"]
+
 
 class WebSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
+    search: Search = "auto"
+    search_model: str | None = None  # for openai and anthropic
     prefer: list[str] = []
     allow_only: list[str] = []
     block: list[str] = []
@@ -18,6 +23,7 @@ class WebSettings(BaseModel):
     cache_hours: float = Field(default=24, ge=0)
     timeout_seconds: float = Field(default=30, gt=0, le=3600)
     max_page_mb: float = Field(default=20, gt=0, allow_inf_nan=False)
+    max_pdf_pages: int = Field(default=50, ge=1, le=10_000)  # through Firecrawl, which charges for each
     max_redirects: int = Field(default=5, ge=0)
     contact: str = ""
     # None means the public service's own limit, and no limit for a server that the user runs.

@@ -27,7 +27,10 @@ class Entry(BaseModel):
     evidence: list[str] | None = None  # words of what decides it; the checker never sees them
 
 
-def score_cases(folders: list[Path], options: Options, on_event: OnEvent) -> Scores:
+def score_cases(
+    folders: list[Path], options: Options, on_event: OnEvent, *, own_sources: bool = True
+) -> Scores:
+    """Without `own_sources`, a case's sources are left for the web to find."""
     cases = [path.parent for folder in folders for path in _find(folder)]
     loaded = [(case, *_load(case)) for case in cases]
     items: list[Item] = []
@@ -39,7 +42,7 @@ def score_cases(folders: list[Path], options: Options, on_event: OnEvent) -> Sco
 
     for case, given, entries in loaded:
         shown.clear()
-        sources = (str(case / "sources"), *options.sources)
+        sources = (str(case / "sources"), *options.sources) if own_sources else options.sources
         reports.append(checked(given, replace(options, sources=sources, on_evidence=note), on_event))
         items += [_item(case, entry, start, reports[-1].findings, shown) for entry, start in entries]
     return score_reports(", ".join(map(str, folders)), items, reports, coarse=False)

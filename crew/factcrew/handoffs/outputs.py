@@ -9,6 +9,8 @@ from factcrew.handoffs.passages import Passage
 from factcrew.handoffs.probes import CodeFact
 from factcrew.schema import Brief
 
+_NAMED = 2  # pages that were not read
+
 
 class ChapterNotes(BaseModel):
     brief: Brief
@@ -46,6 +48,16 @@ class Dossier(BaseModel):
     cited: dict[str, list[Passage]] = {}  # the best of each source that it cites, if all were read
     marks: dict[str, str] = {}  # how the draft cites each of its sources
     failure: str | None = None  # why the search could not be finished
+    pages: dict[str, str | None] = {}  # the web pages that were tried, each with why it was not read
+
+    @property
+    def shortfall(self) -> str | None:
+        """Why finding nothing proves nothing, if that is so."""
+        if self.failure or not self.pages or None in self.pages.values():
+            return self.failure
+        reasons = [str(reason) for reason in self.pages.values()]
+        more = f"; and {len(reasons) - _NAMED} more" * (len(reasons) > _NAMED)
+        return f"no page that was found for it could be read ({'; '.join(reasons[:_NAMED])}{more})"
 
 
 class Research(Handoff):

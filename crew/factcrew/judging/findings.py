@@ -147,8 +147,8 @@ def _unheard(dossier: Dossier, judge: Judge) -> Ruling:
 
 def _finding(dossier: Dossier, ruling: Ruling) -> Finding:
     # "Unverifiable" promises that the search was finished.
-    if dossier.failure and ruling.verdict == "unverifiable":
-        ruling = _unchecked(dossier.failure)
+    if dossier.shortfall and ruling.verdict == "unverifiable":
+        ruling = _unchecked(dossier.shortfall)
     claim = dict(dossier.claim.public())
     if isinstance(ruling, FullRuling) and ruling.stretch:
         claim["span"] = widened(dossier.claim, *ruling.stretch)

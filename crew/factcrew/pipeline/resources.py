@@ -76,7 +76,9 @@ class Resources:
         added = [*map(label, named), *(one.name for one in (*options.evidence_sources, *options.tools))]
         self._added = added if "research" in steps else []
         has_sources = bool(options.sources or options.uploads or self._added)
-        wants_web = has_search_key() or not has_sources if options.web is None else options.web
+        wants_web = (
+            has_search_key(config.settings.web) or not has_sources if options.web is None else options.web
+        )
         self.options = options if has_sources or "research" not in steps else with_knowledge_folder(options)
         self._uses_web = "research" in steps and wants_web
         self.has_evidence = wants_web or has_sources or bool(self.options.sources) or "research" not in steps

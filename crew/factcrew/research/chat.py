@@ -21,7 +21,7 @@ from factcrew.schema import Brief
 ToolRound = Callable[[Notebook, Mapping[str, object]], None]
 
 _CLAIMS_PER_PLAN = 24
-_PASSAGES = TypeAdapter(list[Passage])
+_ROUND = TypeAdapter(tuple[list[Passage], dict[str, str | None]])
 
 
 class Planned(BaseModel):
@@ -130,7 +130,10 @@ class ChatResearcher:
         key = digest("tool round", code_version(), self._prompter.identity, slots, reach, had)
         # What a plugin holds can change without notice.
         if not self._local.plugins.sources and (stored := self._cache.get(key)):
-            dossier.passages = _PASSAGES.validate_json(stored)
+            dossier.passages, pages = _ROUND.validate_json(stored)
+            dossier.pages = pages | dossier.pages
+            if self._local.online:
+                self._local.online.warn_of(dossier)
             return
         try:
             self._tool_round(notebook, slots)
@@ -142,5 +145,5 @@ class ChatResearcher:
             return
         except Exception as error:
             dossier.failure = cause(error)
-        if not dossier.failure:
-            self._cache.put(key, _PASSAGES.dump_json(dossier.passages).decode(), self._hours)
+        if not dossier.shortfall:
+            self._cache.put(key, _ROUND.dump_json((dossier.passages, dossier.pages)).decode(), self._hours)

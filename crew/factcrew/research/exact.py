@@ -78,8 +78,12 @@ class ExactResearch:
             elif self._online:
                 try:
                     dossier.cited[source] = self._online.read(dossier.claim, self._draft, source)
+                    if dossier.cited[source]:
+                        dossier.pages[source] = None
                 except FactcrewError as error:
                     self._warn(f"cited page not read: {error}")
+                    if self._online.may_read(source):
+                        dossier.pages[source] = str(error)
                     dossier.failure = dossier.failure or (
                         None if isinstance(error, Unreadable) else str(error)
                     )

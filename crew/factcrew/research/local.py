@@ -76,9 +76,7 @@ class LocalResearcher:
                 if not suffices(dossier):
                     self._consult(tool, dossier, draft, query)
             if self.online and not suffices(dossier):
-                found, failure = self.online.gather(dossier.claim, draft, query, read)
-                _add(dossier, found)
-                dossier.failure = dossier.failure or failure
+                _add(dossier, self.online.gather(dossier, draft, query, read))
 
     def _consult(self, source: EvidenceSource, dossier: Dossier, draft: Fingerprint, query: str) -> None:
         try:

@@ -10,7 +10,6 @@ from factcrew.llm.prompts import fenced
 from factcrew.research.copies import Fingerprint
 from factcrew.research.local import LocalResearcher
 from factcrew.research.plugins import EvidenceSource
-from factcrew.web import Unreadable
 
 _SHOWN = 2500  # characters of passages
 _TOOL_TEXT = 2000
@@ -58,10 +57,13 @@ class Notebook:
 
     def read_page(self, url: str) -> str:
         # An address of the model's own making could carry the draft to a site that a page asked for.
-        if not self._online or url.strip() not in self._offered:
+        url = url.strip()
+        if not self._online or url not in self._offered or not self._online.may_read(url):
             return self._say("unknown_address")
         try:
-            return self._keep(self._online.read(self.dossier.claim, self._draft, url.strip()))
+            if not self._online.visit(self.dossier, self._draft, url):
+                return self.dossier.pages.get(url) or self._say("nothing_found")
+            return self._keep(self._online.read(self.dossier.claim, self._draft, url))
         except FactcrewError as error:
             return self._failed(error)
 
@@ -79,8 +81,7 @@ class Notebook:
         return summary(passages) or self._say("nothing_found")
 
     def _failed(self, error: FactcrewError) -> str:
-        if not isinstance(error, Unreadable):
-            self.dossier.failure = self.dossier.failure or str(error)
+        self.dossier.failure = self.dossier.failure or str(error)
         return str(error)
 
 

@@ -1,19 +1,24 @@
 """Evidence from the web: the pages that the draft cites, then those that a search finds. Always whole pages."""
 
+import threading
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from factcrew.errors import FactcrewError
-from factcrew.handoffs import DraftClaim, Passage
-from factcrew.llm.exhibits import interleaved
+from factcrew.handoffs import Dossier, DraftClaim, Passage
 from factcrew.research.copies import Fingerprint, body
+from factcrew.research.index import Index
 from factcrew.research.passages import passages_of
 from factcrew.research.question import Question
 from factcrew.research.retrieval import Retriever
 from factcrew.runtime import Runtime
-from factcrew.web import Result, Unreadable, Web, site
+from factcrew.runtime.services import Fatal, ServiceError
+from factcrew.runtime.urls import is_url
+from factcrew.web import Result, Web, site
 
-_PER_PAGE = 4
+_PER_PAGE = 4  # passages of a page that is read alone
+_WARNINGS = 5  # sites that are named as failing
 
 
 class Online:
@@ -23,54 +28,98 @@ class Online:
         self._runtime = runtime
         self._pages_per_claim = pages_per_claim
         self._passages: Callable[[str, Fingerprint], list[Passage]] = lru_cache(32)(self._read_passages)
+        self._index: Callable[[tuple[str, ...], Fingerprint], Index] = lru_cache(16)(self._new_index)
+        self._failing: set[str] = set()
+        self._lock = threading.Lock()
 
-    def gather(
-        self, claim: DraftClaim, draft: Fingerprint, query: str, read: set[str]
-    ) -> tuple[list[Passage], str | None]:
-        """Passages of pages not yet in `read`, and the failure, if any, that left the search unfinished."""
-        pages: list[list[Passage]] = []
-        failure = None
-        tried = 0
+    def gather(self, dossier: Dossier, draft: Fingerprint, query: str, tried: set[str]) -> list[Passage]:
+        """The best passages of pages not yet `tried`, ranked together as the trusted sources are.
+
+        A page that fails gives way to the next. A service that fails leaves the search unfinished.
+        """
+        pages: list[str] = []
         try:
-            for url in self._addresses(claim, query, read):
-                read.add(url)
-                tried += 1
-                try:
-                    found = self.read(claim, draft, url)
-                except Unreadable:
-                    found = []
-                except FactcrewError as error:
-                    found, failure = [], failure or str(error)
-                pages += [found] if found else []
-                if len(pages) >= self._pages_per_claim or tried >= 2 * self._pages_per_claim:
+            for count, url in enumerate(self._addresses(dossier.claim, query, tried), 1):
+                tried.add(url)
+                pages += [url] * self.visit(dossier, draft, url)
+                if len(pages) >= self._pages_per_claim or (pages and count >= 2 * self._pages_per_claim):
                     break
         except FactcrewError as error:
-            failure = str(error)
-        return interleaved(pages), failure
+            dossier.failure = dossier.failure or str(error)
+        return self._best(dossier.claim, draft, pages) if pages else []
+
+    def may_read(self, url: str) -> bool:
+        """A link to a file, or to a domain that the user ruled out, is not a page that failed."""
+        return is_url(url) and self.web.settings.permits(url)
+
+    def visit(self, dossier: Dossier, draft: Fingerprint, url: str) -> bool:
+        """Whether the page has evidence to give. The dossier keeps the outcome."""
+        try:
+            has_text = bool(self._passages(url, draft))
+        except Fatal:
+            raise
+        except ServiceError as error:
+            dossier.pages[url] = str(error)
+            self.warn_of(dossier)
+            return False
+        if has_text:
+            dossier.pages[url] = None
+        return has_text
 
     def read(self, claim: DraftClaim, draft: Fingerprint, url: str) -> list[Passage]:
-        return self._retriever.among(Question.of(claim), self._passages(url, draft))[:_PER_PAGE]
+        return self._best(claim, draft, [url])[:_PER_PAGE]
 
-    def _addresses(self, claim: DraftClaim, query: str, read: set[str]) -> Iterator[str]:
-        yield from (url for url in claim.links if url not in read)
-        results = [result for result in self.web.search(query) if result.url not in read]
-        yield from _independent_first(results, {site(url) for url in read})
+    def warn_of(self, dossier: Dossier) -> None:
+        """Of its pages that were not read. A cited page has a warning of its own."""
+        for url, reason in dossier.pages.items():
+            if reason and url not in dossier.claim.links:
+                self._warn(url, f"page not read: {reason}")
+
+    def _warn(self, url: str, message: str) -> None:
+        """Once for each of the first few sites, since on a long run many fail."""
+        with self._lock:
+            if site(url) in self._failing:
+                return
+            self._failing.add(site(url))
+            is_named = len(self._failing) <= _WARNINGS
+        self._runtime.warn(message if is_named else "pages of further sites were not read, or not in full")
+
+    def _best(self, claim: DraftClaim, draft: Fingerprint, urls: list[str]) -> list[Passage]:
+        return self._retriever.search(Question.of(claim), self._index(tuple(sorted(urls)), draft))
+
+    def _new_index(self, urls: tuple[str, ...], draft: Fingerprint) -> Index:
+        """One for each set of pages, so that a claim's evidence does not depend on what others have read."""
+        index = Index()
+        for url in urls:
+            index.add(url, self._passages(url, draft), self._runtime.proceed)
+        return index
+
+    def _addresses(self, claim: DraftClaim, query: str, tried: set[str]) -> Iterator[str]:
+        yield from (url for url in claim.links if url not in tried and self.may_read(url))
+        results = [result for result in self.web.search(query) if result.url not in tried]
+        # Standing says nothing of relevance, so it must not crowd out the search's best, unless that is a blog.
+        best = min(results, key=lambda result: (not self.web.standing(result.url), result.rank), default=None)
+        results[1:] = sorted(results[1:], key=lambda result: result is not best)
+        yield from _spread(results, Counter(map(site, tried)), max(1, self._pages_per_claim - 1))
 
     def _read_passages(self, url: str, draft: Fingerprint) -> list[Passage]:
         page = self.web.read(url)
         if draft.is_copy(body(page), page.title):
             self._runtime.warn(f"{url} is a copy of the draft, so it is not used as evidence")
             return []
+        if page.warnings:
+            self._warn(url, page.warnings[0])
         standing = self.web.standing(url)
         return [passage.model_copy(update={"standing": standing}) for passage in passages_of(page)]
 
 
-def _independent_first(results: list[Result], sites: set[str]) -> Iterator[str]:
+def _spread(results: list[Result], sites: Counter[str], most: int) -> Iterator[str]:
+    """In order, but a site that has had `most` pages waits for the others, so that there is a second witness."""
     repeats = []
     for result in results:
-        if site(result.url) in sites:
+        if sites[site(result.url)] >= most:
             repeats.append(result.url)
         else:
-            sites.add(site(result.url))
+            sites[site(result.url)] += 1
             yield result.url
     yield from repeats

@@ -1,6 +1,7 @@
 """Keeps a URL from a search result or a draft away from the user's own network."""
 
 import os
+import re
 import socket
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from factcrew.web.model import Unreadable
 
 _LOCAL_NAMES = ("localhost", "local", "localdomain", "internal", "intranet", "lan", "corp", "home.arpa")
 _NAT64 = ip_network("64:ff9b::/96")
+_SPELLED = re.compile(r"(?=(?<![^.-])(\d{1,3}(?:[.-]\d{1,3}){3})[.-])")
 
 
 @dataclass(frozen=True)
@@ -39,17 +41,23 @@ class Guard:
         if is_plainly_private(url) and not self.allows(url):
             raise _private(url)
 
-    def resolve(self, url: str) -> list[str]:
-        """The addresses to connect to. A second look-up could give others, so the caller must use these."""
+    def resolve(self, url: str, *, by_proxy: bool = False) -> list[str]:
+        """The addresses to connect to. A second look-up could give others, so the caller must use these.
+
+        A proxy makes its own look-up, and may be the only one who can. Then the name is all that there is to judge.
+        """
         self.check(url)
         try:
             found = socket.getaddrinfo(host_of(url), port_of(url), type=socket.SOCK_STREAM)
+            addresses = list(dict.fromkeys(str(entry[4][0]) for entry in found))
         except OSError as error:
-            if error.errno == socket.EAI_NONAME:
+            if not by_proxy and error.errno == socket.EAI_NONAME:
                 raise Unreadable(f"{url}: there is no such host") from None
-            raise Transient(f"{url}: the host could not be looked up; check the network") from None
-        addresses = list(dict.fromkeys(str(entry[4][0]) for entry in found))
-        if not self.allows(url) and not all(is_public(ip_address(address)) for address in addresses):
+            if not by_proxy:
+                raise Transient(f"{url}: the host could not be looked up; check the network") from None
+            # Public name servers answer 10-0-0-1.example with the address that it spells.
+            addresses = [spelled.replace("-", ".") for spelled in _SPELLED.findall(host_of(url))]
+        if not self.allows(url) and not all(map(is_public, filter(None, map(literal_address, addresses)))):
             raise _private(url)
         return addresses
 

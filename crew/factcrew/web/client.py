@@ -3,30 +3,35 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 from urllib.parse import urlsplit
 
 from pydantic import ConfigDict, TypeAdapter
 
 from factcrew.config.web import WebSettings
 from factcrew.documents import Document
+from factcrew.errors import FactcrewError
 from factcrew.runtime import Runtime
 from factcrew.runtime.cache import Cache, code_version, digest
 from factcrew.runtime.urls import authority, host_of
 from factcrew.web import publishers
 from factcrew.web.addresses import Guard, is_plainly_private
-from factcrew.web.endpoints import Endpoint, firecrawl_endpoint, serper_endpoint, wiki_endpoint
+from factcrew.web.endpoints import Endpoint, firecrawl_endpoint, search_endpoint, wiki_endpoint
 from factcrew.web.model import Page, Result, Unreadable, too_large
 from factcrew.web.once import Once
 
 if TYPE_CHECKING:
     from factcrew.web.direct import DirectReader
     from factcrew.web.firecrawl import Firecrawl
-    from factcrew.web.serper import Serper
     from factcrew.web.wiki import Wiki
 
 Value = TypeVar("Value")
+
+
+class Searcher(Protocol):
+    def search(self, query: str, on_send: Callable[[], None]) -> list[Result]:
+        """Calls `on_send` before each request leaves."""
 
 
 class Web:
@@ -36,25 +41,51 @@ class Web:
         self._cache = cache
         self._tries = tries
         self._guard = Guard.from_environment()
-        self._serper_at, self._firecrawl_at = serper_endpoint(), firecrawl_endpoint()
-        self._wiki_at = wiki_endpoint()
-        self._search_at = self._serper_at or self._firecrawl_at or self._wiki_at
+        self._firecrawl_at, self._wiki_at = firecrawl_endpoint(), wiki_endpoint()
         self._once: Once[Any] = Once()
-        in_use = dict.fromkeys(filter(None, (self._search_at, self._firecrawl_at)))
-        self.services = [endpoint.label for endpoint in in_use]
-        self._keys = [endpoint.key for endpoint in in_use if len(endpoint.key) >= 6]
+        self._keys = {self._firecrawl_at.key} if self._firecrawl_at else set()
+
+    @cached_property
+    def _search_at(self) -> Endpoint:
+        """Not asked for, and so not missed, by a run that only reads its trusted pages."""
+        endpoint = search_endpoint(self.settings)
+        self._keys = self._keys | {endpoint.key}
+        return endpoint
+
+    @property
+    def services(self) -> list[str]:
+        """Who is sent queries or addresses: the search, and then any other service that reads the pages."""
+        return list(dict.fromkeys(one.label for one in (self._search_at, self._firecrawl_at) if one))
+
+    def try_services(self) -> dict[str, str | None]:
+        """Sends each of `services` one small request, with none of the user's text. None means that it works."""
+
+        def problem(request: Callable[[], object]) -> str | None:
+            try:
+                with suppress(Unreadable):  # The service answered, and the page is not its fault.
+                    request()
+            except FactcrewError as error:
+                return str(error)
+            return None
+
+        problems = {self._search_at.label: problem(lambda: self._search("Earth"))}
+        if (reader := self._firecrawl_at) and reader != self._search_at:
+            problems[reader.label] = problem(
+                lambda: self._firecrawl(reader).read("https://example.com/", host_of)
+            )
+        return problems
 
     def search(self, query: str) -> list[Result]:
         """The permitted results, most authoritative first. A failure raises; it is never an empty list."""
         if not (query := " ".join(query.split())):
             return []
-        where = self._search_at.label, urlsplit(self._search_at.url).path
+        where = self._search_at.label, urlsplit(self._search_at.url).path, self._search_at.model
         key = ("search", where, query, self.settings.results_per_search)
         results: dict[str, Result] = {}
-        for result in self._remembered(key, list[Result], partial(self._search, query)):
+        for rank, result in enumerate(self._remembered(key, list[Result], partial(self._search, query))):
             with suppress(Unreadable):
                 self._admit(result.url)
-                results.setdefault(result.url.partition("#")[0], result)
+                results.setdefault(result.url.partition("#")[0], replace(result, rank=rank))
         return sorted(results.values(), key=lambda result: -self.standing(result.url))
 
     def read(self, url: str, *, trusted: bool = False) -> Document:
@@ -65,7 +96,9 @@ class Web:
         address = url.strip().partition("#")[0]
         self._admit(address, trusted=trusted)
         # A page read under looser rules, or by another reader, must not be served under these.
-        rules = self.settings.model_dump_json(include={"allow_only", "block", "max_page_mb", "max_redirects"})
+        rules = self.settings.model_dump_json(
+            include={"allow_only", "block", "max_page_mb", "max_pdf_pages", "max_redirects"}
+        )
         readers = self._firecrawl_at and self._firecrawl_at.label, self._wiki_at.label
         key = ("page", address, trusted, self._guard.allowed, rules, readers)
         return replace(self._remembered(key, Document, partial(self._read, address, trusted)), name=url)
@@ -75,11 +108,7 @@ class Web:
         return publishers.standing(url, self.settings.prefer)
 
     def _search(self, query: str) -> list[Result]:
-        searcher: Serper | Firecrawl | Wiki
-        if self._serper_at:
-            searcher = self._serper(self._serper_at)
-        else:
-            searcher = self._firecrawl(self._firecrawl_at) if self._firecrawl_at else self._wiki()
+        searcher = self._only(Searcher, partial(self._searcher, self._search_at))
         # Counted when it first leaves: not again on a retry, and not if the service has been stopped.
         return searcher.search(query, cache(lambda: self._runtime.spend("searches")))
 
@@ -133,7 +162,7 @@ class Web:
             value = work()
             with suppress(ValueError):  # Half a surrogate pair has no JSON form.
                 text = adapter.dump_json((value,)).decode()
-                if hours and not any(secret in text for secret in self._keys):
+                if hours and not any(secret in text for secret in self._keys if len(secret) >= 6):
                     self._cache.put(name, text, hours)
             return value
 
@@ -142,10 +171,20 @@ class Web:
     def _only(self, key: object, work: Callable[[], Value]) -> Value:
         return cast(Value, self._once.get(key, work))
 
-    def _serper(self, endpoint: Endpoint) -> "Serper":
+    def _searcher(self, endpoint: Endpoint) -> Searcher:
+        from factcrew.web.providers import AnthropicSearch, OpenAISearch
         from factcrew.web.serper import Serper
 
-        return self._only(Serper, lambda: Serper(endpoint, self.settings, self._runtime, self._tries))
+        if endpoint.kind == "wiki":
+            return self._wiki()
+        if endpoint.kind == "firecrawl":
+            return self._firecrawl(endpoint)
+        kinds: dict[str, Callable[..., Searcher]] = {
+            "serper": Serper,
+            "openai": OpenAISearch,
+            "anthropic": AnthropicSearch,
+        }
+        return kinds[endpoint.kind](endpoint, self.settings, self._runtime, self._tries)
 
     def _firecrawl(self, endpoint: Endpoint) -> "Firecrawl":
         from factcrew.web.firecrawl import Firecrawl

@@ -9,7 +9,7 @@ from protego import Protego
 
 from factcrew.config.web import WebSettings
 from factcrew.runtime import Runtime
-from factcrew.runtime.services import Service
+from factcrew.runtime.services import Fatal, Service, Transient
 from factcrew.runtime.urls import authority, origin
 from factcrew.web import transport
 from factcrew.web.addresses import Guard, is_plainly_private
@@ -62,7 +62,10 @@ class DirectReader:
         for _ in range(redirects + 1):
             admit(hop)
             service = self._sites.get(authority(hop), partial(self._service, hop))
-            response = service.call(partial(get, hop, seconds=seconds))
+            try:
+                response = service.call(partial(get, hop, seconds=seconds))
+            except Fatal as error:  # One site is given up on, which is not the end of reading.
+                raise Transient(str(error)) from None
             if not response.location:
                 return response
             hop, seconds = _redirected(hop, response.location), seconds - response.seconds

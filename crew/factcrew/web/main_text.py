@@ -24,7 +24,10 @@ def document_of(url: str, page: Page) -> Document:
         raise Unreadable(str(error).rpartition("; ")[0] or str(error)) from None
     if all(block.kind == "heading" for block in document.blocks):
         raise Unreadable(f"{url}: the page has no text; it may be a scan, or need JavaScript")
-    return replace(document, title=page.title or document.title, date=page.date or document.date)
+    missing = [*document.warnings, *filter(None, [page.warning])]
+    return replace(
+        document, title=page.title or document.title, date=page.date or document.date, warnings=missing
+    )
 
 
 def _read(url: str, page: Page) -> Document:

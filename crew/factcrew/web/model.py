@@ -1,6 +1,6 @@
 """What a search and a fetch give back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from factcrew.runtime.services import ServiceError, Transient
@@ -18,6 +18,7 @@ class Result:
     title: str = ""
     snippet: str = ""
     date: str | None = None
+    rank: int = field(default=0, compare=False)  # the search's own, from 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,7 @@ class Page:
     format: Format
     title: str = ""
     date: str | None = None
+    warning: str = ""  # what of it is missing
 
 
 def is_passing(status: int) -> bool:
