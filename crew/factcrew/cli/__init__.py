@@ -18,8 +18,9 @@ def run(argv: Sequence[str], script: str | None = None) -> int:
     try:
         if script:
             status: int = getattr(import_module("factcrew.cli.crewai_scripts"), script)(argv)
+        elif (arguments := parse(argv)).command == "mcp":
+            status = import_module("factcrew.cli.mcp").serve(arguments)
         else:
-            arguments = parse(argv)
             from factcrew.cli import commands
             from factcrew.config import project
 

@@ -18,6 +18,7 @@ COMMANDS = {
     "revise": "write a copy of a draft with the safe fixes applied",
     "eval": "score the crew on labelled claims or case folders",
     "init": "write editable copies of the YAML files",
+    "mcp": "serve the checker to an agent over standard input and output (Model Context Protocol)",
     "serve": "start the review desk, with a worker",
     "worker": "check the review desk's queued drafts",
     "token": "add, list or revoke the review desk's access tokens",
@@ -101,8 +102,11 @@ def _parser() -> argparse.ArgumentParser:
     add("-f", "--format", choices=("text", "json"), help="default: by the suffix of --output, else text")
     add("-o", "--output", type=Path, metavar="FILE", help="write the scores to this file")
     _add_crew_options(commands["eval"])
-    for name in ("serve", "worker"):
+    for name in ("mcp", "serve", "worker"):
         _add_crew_options(commands[name])
+    add = commands["mcp"].add_argument
+    add("--baseline", type=Path, metavar="FILE", help="findings that are accepted")
+    add("--strict", action=argparse.BooleanOptionalAction, help="an unverifiable claim does not pass")
     add_desk_options(commands)
     return parser
 

@@ -2,17 +2,24 @@
 
 from collections.abc import Collection
 
-from factcrew.reports.common import one_line, summary, worst_first
+from factcrew.reports.common import one_line, place, summary, worst_first
 from factcrew.schema import Report, Verdict
 
 _LONGEST = 300
 
 
-def feedback(report: Report, verdicts: Collection[Verdict], most: int | None = None) -> str:
-    findings = [finding for finding in worst_first(report.findings) if finding.verdict in verdicts]
+def feedback(
+    report: Report, verdicts: Collection[Verdict], most: int | None = None, *, placed: bool = False
+) -> str:
+    """With `placed`, each finding opens with its file and line."""
+    findings = [one for one in worst_first(report.findings) if one.verdict in verdicts and not one.accepted]
+    places = {
+        id(one): f"{place(own.path, one)}: " for own in report.documents for one in own.findings if placed
+    }
     lines = [summary(report), *filter(None, (document.error for document in report.documents))]
     for finding in findings[:most]:
-        parts = [f'- {finding.verdict}: "{_short(finding.span.text if finding.span else finding.claim)}"']
+        words = _short(finding.span.text if finding.span else finding.claim)
+        parts = [f'- {places.get(id(finding), "")}{finding.verdict}: "{words}"']
         if finding.flagged:
             quoted = next(
                 (one for one in finding.evidence if one.stance == "contradicts"), finding.evidence[0]

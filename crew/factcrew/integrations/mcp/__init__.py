@@ -1,0 +1,1 @@
+"""The checker for agents outside CrewAI, over the Model Context Protocol."""
