@@ -1,6 +1,6 @@
 """Where a model's name leads. Clients are built, but only loopback servers are asked."""
 
-from importlib.util import find_spec
+import sys
 
 import pytest
 from crewai.utilities.llm_utils import create_llm
@@ -10,6 +10,7 @@ from factcrew.llm.choosing import choose
 from llm.asking import ask, chat_model
 from servers.base import Reply
 from servers.chat import GeminiServer, OpenAIServer, error
+from support import process
 
 
 @pytest.fixture
@@ -67,13 +68,14 @@ def test_the_host_is_the_clients_own(environment, name, variables, host):
     [
         ("groq/llama-3.3-70b-versatile", "litellm", "litellm"),
         ("vertex_ai/claude-sonnet-4-5", "litellm", "litellm"),
-        ("us.anthropic.claude-sonnet-4-5-20250929-v1:0", "boto3", "bedrock"),
-        ("azure/gpt-4o", "azure", "azure"),
+        ("us.anthropic.claude-sonnet-4-5-20250929-v1:0", "boto3.session", "bedrock"),
+        ("azure/gpt-4o", "azure.ai.inference", "azure"),
     ],
 )
-def test_a_missing_extra_comes_with_its_install_command(name, module, extra):
-    if find_spec(module):
-        pytest.skip(f"{module} is installed")
+def test_a_missing_extra_comes_with_its_install_command(monkeypatch, name, module, extra):
+    monkeypatch.setattr("crewai.llm._ensure_litellm", lambda: False)
+    monkeypatch.delitem(sys.modules, f"crewai.llms.providers.{extra}.completion", raising=False)
+    monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(ConfigError, match=rf"uv sync --extra {extra}.*pip install \"crewai\[{extra}"):
         choose(name, None)
 
@@ -94,6 +96,15 @@ def test_a_compatible_server_gets_the_name_that_it_knows(model, served):
     ask(chat), ask(chat)
     sent = [(request.json["model"], "response_format" in request.json) for request in model.requests]
     assert (sent[0][0], sent[-2:]) == ("openai/gpt-oss-120b", [(served, True)] * 2)
+
+
+def test_the_local_engine_gives_its_first_line_before_crewai_is_imported(write):
+    write("facts.md", "The firm has 41 staff.")
+    tell = "lambda event: (print('crewai' in sys.modules, flush=True), os._exit(0))"
+    program = (
+        f"import os, sys, factcrew; factcrew.check_text('It has 4.', sources='facts.md', on_event={tell})"
+    )
+    assert process("python", "-c", program).out == "False\n"
 
 
 def test_a_key_for_gemini_does_not_replace_a_vertex_project(environment):

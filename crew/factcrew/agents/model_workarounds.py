@@ -240,7 +240,7 @@ def litellm_loggers() -> list[str]:
 def sending_once(llm: BaseLLM, timeout: float) -> BaseLLM:
     """A copy that does not stream, retry or wait without end, unless the object was given retries or a timeout."""
     timeout = getattr(llm, "timeout", None) or timeout
-    twin: Any = changed(llm, stream=False)
+    twin: Any = changed(llm, stream=False, response_format=None)
     if isinstance(llm, LLM):
         vars(twin).update(timeout=timeout, additional_params={"max_retries": 0, **llm.additional_params})
     elif llm.llm_type == "gemini":

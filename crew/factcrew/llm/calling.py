@@ -1,6 +1,8 @@
 """A chat model through CrewAI's `LLM`, behind factcrew's own retries, limits and error messages."""
 
+from dataclasses import is_dataclass
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 from crewai import LLM, BaseLLM
@@ -48,21 +50,22 @@ def _cap_name(llm: BaseLLM) -> str:
     return "max_completion_tokens" if is_openais and not llm.base_url else "max_tokens"
 
 
-def _settings(value: object, depth: int = 4) -> object:
+def _settings(value: object, depth: int = 8) -> object:
     """The plain values that an object holds. A class of the user's may keep its settings anywhere."""
-    if isinstance(value, BaseModel):
-        kind, held = type(value), vars(value)
+    is_record = isinstance(value, BaseModel | SimpleNamespace) or is_dataclass(type(value))
+    if is_record and depth:
+        kind, held = type(value), getattr(value, "__dict__", None) or {"text": repr(value)}
         if not (isinstance(value, BaseLLM) and workarounds.is_crewais(value)):
-            held = held | (value.__pydantic_private__ or {})
+            held = held | (getattr(value, "__pydantic_private__", None) or {})
         kept = {name: part for name, part in held.items() if name not in _NO_BEARING_ON_ANSWERS}
-        return kind.__module__, kind.__qualname__, _settings(kept, depth)
+        return kind.__module__, kind.__qualname__, _settings(kept, depth - 1)
     if isinstance(value, dict) and depth:
         return {str(name): _settings(part, depth - 1) for name, part in list(value.items())}
     if isinstance(value, list | tuple) and depth:
         return [_settings(part, depth - 1) for part in value]
     if isinstance(value, str | int | float | None):
         return value
-    return type(value).__qualname__, str(getattr(value, "base_url", ""))
+    return repr(value) if callable(value) else (type(value).__qualname__, str(getattr(value, "base_url", "")))
 
 
 class ChatModel:

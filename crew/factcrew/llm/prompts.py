@@ -117,6 +117,8 @@ class Prompter:
 
 def parse(text: str, shape: type[Reply]) -> Reply:
     """The first whole object of this shape, whatever fences or chatter surround it. Nothing is repaired."""
+    if not text.strip():
+        raise UnusableReply("the reply was empty, as when a filter blocks it or thinking uses up max_tokens")
     text = _after_thinking(text)
     problem = "the reply was cut off or held no JSON object"
     for number, brace in enumerate(re.finditer(r"\{", text)):

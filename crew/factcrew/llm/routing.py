@@ -43,7 +43,7 @@ def build(name: str, default: str) -> BaseLLM:
         llm.model = name  # CrewAI drops "openai/", which some servers have as part of the name.
     # Kept among the private values, which a copy of the object has too.
     private: Any = llm.__pydantic_private__
-    private[_NAME] = name
+    private[_NAME] = name, llm.model
     return llm
 
 
@@ -131,8 +131,9 @@ def _unusable(name: str, error: Exception) -> ConfigError:
 
 
 def given_name(llm: BaseLLM) -> str | None:
-    """The name that `build` made this object from, if it did."""
-    return (llm.__pydantic_private__ or {}).get(_NAME)
+    """The name that `build` made this object from, if it did and its model is still that one."""
+    name, model = (llm.__pydantic_private__ or {}).get(_NAME, (None, None))
+    return name if model == llm.model else None
 
 
 def describe(llm: BaseLLM, *, is_given: bool) -> Endpoint:
