@@ -3,7 +3,7 @@
     uv run benchmarks/throttling.py [PER_MINUTE ...]
 
 Each way of counting meets each way of stating the wait. The runs mostly sleep, so they go side by side, each with a
-model name and a limit of its own; a rate takes about five minutes. The least time is that from the first request to the
+model name and a limit of its own; both rates take ten minutes in all. The least time is that from the first request to the
 last for a client that knows the limit, has every request ready and is answered at once. Ours is the whole check's.
 """
 
@@ -20,8 +20,9 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 import factcrew
+from factcrew.config.loading import copy_config
 from servers import limits
-from servers.chat import GeminiServer, Mind, OpenAIServer, ToolCall
+from servers.chat import GeminiServer, Mind, OpenAIServer
 from support import depots
 
 CLAIMS, LATENCY, STAGGER, TARGET = 30, 0.5, 4.0, 1.3
@@ -32,23 +33,14 @@ COUNTING = {
     "token bucket": limits.TokenBucket,
 }
 WAITS = {"header": limits.in_header, "body": limits.in_retry_info, "absent": limits.unexplained}
-DRAFT, SOURCE = depots(CLAIMS, wrong=range(0, CLAIMS, 10))[0], depots(400)[1]
+DRAFT, SOURCE = depots(CLAIMS, wrong=range(0, CLAIMS, 10))
 
 
-class Doubter(Mind):
-    """Sends some claims through the round with tools, so that the draft needs minutes' worth of calls."""
+class Hasty(Mind):
+    """Its first answer on each claim is cut off. At one claim a call, the draft then needs over 60 calls."""
 
-    def __init__(self, doubts: int) -> None:
-        self.doubted = DRAFT.split("\n\n")[:doubts]
-
-    def grade(self, prompt):
-        doubted = [number for number, claim in prompt.numbered("claims") if claim in self.doubted]
-        grades = super().grade(prompt)["grades"]
-        doubt = {"settled": False, "queries": ["depot crates"]}
-        return {"grades": [grade | doubt if grade["claim"] in doubted else grade for grade in grades]}
-
-    def investigate(self, prompt):
-        return ToolCall("search_sources", {"query": f"depot {len(prompt.tool_results)}"})
+    def verdicts(self, prompt):
+        return super().verdicts(prompt) if "could not be used" in prompt.text else '{"verdicts": ['
 
 
 def by_model(server, rules: dict) -> None:
@@ -73,17 +65,15 @@ def measure(per_minute: int, sources: str) -> bool:
     with OpenAIServer(LATENCY) as openai, GeminiServer(LATENCY) as gemini, ThreadPoolExecutor(12) as pool:
         os.environ.update(gemini.environment | openai.environment)
         for server in (openai, gemini):
-            server.mind = Doubter(min(CLAIMS, round(0.8 * per_minute)))
+            server.mind = Hasty()
             by_model(server, rules)
-        run(
-            "gemini/gemini-2.5-run-0", sources
-        )  # Imports the client, and fills the caches of the index and its rankings.
+        run("gemini/run-0", sources)  # Imports the client, and loads the local models.
         free, seconds = run("run-0", sources)
         print(f"{per_minute} a minute; with no limit {free.usage.model_calls} calls in {seconds:.0f} s")
         for at, (counting, wait) in enumerate(product(COUNTING, WAITS)):
             name, limit = f"run-{per_minute}-{at}", COUNTING[counting](per_minute)
             rules[name] = limit, WAITS[wait]
-            model = f"gemini/gemini-2.5-{name}" if wait == "body" else name
+            model = f"gemini/{name}" if wait == "body" else name
             runs.append((counting, wait, limit, pool.submit(run, model, sources, at * STAGGER)))
         for counting, wait, limit, future in runs:
             report, seconds = future.result()
@@ -101,6 +91,12 @@ def measure(per_minute: int, sources: str) -> bool:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.environ["FACTCREW_HOME"] = str(Path(folder, "home"))
+        os.environ["FACTCREW_CONFIG_DIR"] = folder
+        copy_config(Path(folder))
+        settings = Path(folder, "settings.yaml")
+        settings.write_text(
+            settings.read_text("utf-8").replace("claims_per_call: 6", "claims_per_call: 1"), "utf-8"
+        )
         Path(folder, "facts.md").write_text(SOURCE)
         met = [measure(int(rate), str(Path(folder, "facts.md"))) for rate in sys.argv[1:] or (10, 30)]
     sys.exit(0 if all(met) else f"a run lost a verdict, or took over {TARGET} times the least")

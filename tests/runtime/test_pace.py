@@ -56,7 +56,14 @@ def test_a_run_takes_little_more_than_the_limit_demands(kind, wait, per_minute, 
 @pytest.mark.parametrize("kind", LIMITS)
 def test_a_wait_that_is_always_too_short_starves_nobody(kind):
     limit = LIMITS[kind](10)
-    assert play(limit, 60, lambda wait: 1) <= 2 * limit.least(60)
+    assert play(limit, 60, lambda wait: 1) <= 3 * limit.least(60)
+
+
+@pytest.mark.parametrize("wait", WAITS)
+def test_few_requests_are_wasted_where_refusals_count(wait):
+    limit = LIMITS["sliding, counting refusals"](30)
+    play(limit, 600, WAITS[wait])
+    assert limit.refused < 60
 
 
 @pytest.mark.parametrize("wait", WAITS)

@@ -133,7 +133,7 @@ def test_each_service_can_be_tried_with_one_request(firecrawl, serve, new_web):
     assert (len(web.services), len(serper.requests), len(firecrawl.requests)) == (2, 1, 2)
     firecrawl.fail(NO_CREDITS)
     searching, reading = new_web().try_services().values()
-    assert (searching, "credits" in reading, len(serper.requests)) == (None, True, 2)
+    assert (searching, "credits" in str(reading), len(serper.requests)) == (None, True, 2)
 
 
 def test_a_wait_given_in_the_text_is_passed_on(firecrawl, new_web):

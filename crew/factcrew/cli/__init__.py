@@ -24,7 +24,7 @@ def run(argv: Sequence[str], script: str | None = None) -> int:
             from factcrew.cli import commands
             from factcrew.config import project
 
-            if "sources" in arguments:
+            if "sources" in arguments and arguments.command != "doctor":  # It goes on if they are bad.
                 project.apply_defaults(arguments)
             status = getattr(commands, arguments.command)(arguments)
         sys.stdout.flush()

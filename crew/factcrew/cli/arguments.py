@@ -17,6 +17,7 @@ COMMANDS = {
     "verify": "check a ready-made list of claims",
     "revise": "write a copy of a draft with the safe fixes applied",
     "eval": "score the crew on labelled claims or case folders",
+    "doctor": "show what a run would use, and try each service with one tiny request",
     "init": "write editable copies of the YAML files",
     "mcp": "serve the checker to an agent over standard input and output (Model Context Protocol)",
     "serve": "start the review desk, with a worker",
@@ -46,7 +47,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = _parser()
     arguments = parser.parse_args(argv)
     if "format" in arguments and not arguments.format:
-        output = arguments.output
+        output = vars(arguments).get("output")
         arguments.format = SUFFIXES.get(output.suffix.lower()) if output and output.suffix else "text"
         if arguments.format not in (CLAIM_FORMATS if arguments.command == "extract" else FORMATS):
             parser.error(f"{output}: no format of this command has that suffix; name one with --format")
@@ -89,6 +90,13 @@ def _parser() -> argparse.ArgumentParser:
     commands["check"].add_argument(
         "--show-skipped", action="store_true", help="list the text that was not checked, and why"
     )
+    commands["check"].add_argument(
+        "--estimate",
+        action="store_true",
+        help="print the expected calls, tokens and searches, and send nothing",
+    )
+    commands["doctor"].add_argument("-f", "--format", choices=("text", "json"), help="default: text")
+    commands["doctor"].epilog = "Exits 2 if a run would fail, and otherwise 0."
     _add_revise_options(commands["revise"])
     add = commands["eval"].add_argument
     add(
@@ -102,7 +110,7 @@ def _parser() -> argparse.ArgumentParser:
     add("-f", "--format", choices=("text", "json"), help="default: by the suffix of --output, else text")
     add("-o", "--output", type=Path, metavar="FILE", help="write the scores to this file")
     _add_crew_options(commands["eval"])
-    for name in ("mcp", "serve", "worker"):
+    for name in ("doctor", "mcp", "serve", "worker"):
         _add_crew_options(commands[name])
     add = commands["mcp"].add_argument
     add("--baseline", type=Path, metavar="FILE", help="findings that are accepted")

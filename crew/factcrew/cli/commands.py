@@ -30,7 +30,23 @@ Entry = TypeVar("Entry", DocumentReport, DocumentClaims)
 
 def check(arguments: Namespace) -> int:
     drafts = read_drafts(arguments.documents, arguments)
-    return _report_on(drafts, arguments)
+    return _estimate(drafts, arguments) if arguments.estimate else _report_on(drafts, arguments)
+
+
+def _estimate(drafts: list[Input | tuple[str, InputError]], arguments: Namespace) -> int:
+    from factcrew.cli.estimate import write
+    from factcrew.pipeline.estimate import estimate
+
+    read = [draft for draft in drafts if isinstance(draft, Input)]
+    # On standard output whatever --output says, which is for the report of the run itself.
+    deliver(write(estimate(options(arguments), read), as_json=arguments.format == "json"), None)
+    return 0 if len(read) == len(drafts) else 2
+
+
+def doctor(arguments: Namespace) -> int:
+    from factcrew.cli import doctor
+
+    return doctor.doctor(arguments, options)
 
 
 def verify(arguments: Namespace) -> int:
@@ -102,7 +118,9 @@ def init(arguments: Namespace) -> int:
 def options(arguments: Namespace) -> Options:
     return Options(
         sources=tuple(arguments.sources),
-        knowledge_folder=KNOWLEDGE_FOLDER if arguments.command in ("check", "verify", "revise") else None,
+        knowledge_folder=KNOWLEDGE_FOLDER
+        if arguments.command in ("check", "verify", "revise", "doctor")
+        else None,
         config_dir=arguments.config_dir,
         cache=not arguments.no_cache,
         as_of=arguments.as_of,

@@ -17,8 +17,8 @@ _KEYS = {"sources": list, "model": str, "strict": bool, "web": bool, "config-dir
 _EXAMPLES = {list: '["sources/"]', str: '"text in quotes"', bool: "true or false"}
 
 
-def apply_defaults(arguments: Namespace) -> None:
-    """Fills in the options that neither the command line nor the environment gave."""
+def apply_defaults(arguments: Namespace) -> Path | None:
+    """Fills in the options that neither the command line nor the environment gave. Gives the file that it read."""
     prepare_environment()
     path, table = _find()
     for key, value in table.items():
@@ -31,6 +31,7 @@ def apply_defaults(arguments: Namespace) -> None:
         if name == "sources":
             value = [source if is_url(source) else str(_from(path, source)) for source in value]
         setattr(arguments, name, _from(path, value) if name in ("config_dir", "baseline") else value)
+    return path if table else None
 
 
 def _find() -> tuple[Path, dict[str, Any]]:

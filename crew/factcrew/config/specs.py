@@ -232,6 +232,10 @@ class Config:
         specs = [spec for _, spec in (*self.agents, *self.tasks)]
         return bool(self.tasks.added) or any(spec.crewai_keys.get(key) for spec in specs for key in watched)
 
+    @property
+    def claims_per_call(self) -> int:
+        return self.settings.chat.claims_per_call if self.tasks.judge_claims.prompts.takes_several else 1
+
     def for_extraction(self) -> "Config":
         """`factcrew extract` runs the first task alone, and nothing that was added."""
         agents = {stage.agent: getattr(self.agents, stage.agent) for stage in STAGES.values()}

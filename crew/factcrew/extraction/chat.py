@@ -23,7 +23,7 @@ from factcrew.quantities.figures import Figure, find_figures
 from factcrew.runtime import Runtime
 from factcrew.schema import Brief, ClaimType
 
-_BRIEF_CHARACTERS = 5000
+BRIEF_CHARACTERS = 5000
 _BEFORE, _AFTER = 4, 1
 
 
@@ -64,7 +64,7 @@ class ChatExtractor:
             dict.fromkeys(heading for sentence in draft.sentences for heading in sentence.block.headings)
         )
         opening = " ".join(sentence.text for sentence in draft.sentences[:200])
-        outline_room, cut = _BRIEF_CHARACTERS // 3, partial(shorten, placeholder=" […]")
+        outline_room, cut = BRIEF_CHARACTERS // 3, partial(shorten, placeholder=" […]")
         text = "\n".join(
             [draft.title, cut(" / ".join(headings), outline_room), cut(opening, 2 * outline_room)]
         )

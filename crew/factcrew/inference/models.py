@@ -37,6 +37,9 @@ class _Model:
     def load(self) -> None:
         _ = self._encoder
 
+    def pending(self) -> str | None:
+        return store.pending(self.name, classify=self.classify, variable=self.variable)
+
 
 @lru_cache(maxsize=8192)
 def _embedding(model: encoder.Encoder, text: str) -> NDArray[np.float32]:

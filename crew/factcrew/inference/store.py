@@ -54,12 +54,54 @@ def _bits() -> str:
     return bits
 
 
-def converted(name: str, *, classify: bool, variable: str, notify: Notify) -> Path:
-    """The model's ONNX file. `variable` is the setting that a failure tells the user about."""
+def _target(name: str, classify: bool) -> Path:
     root = Path(os.environ.get("FACTCREW_MODELS_DIR") or platformdirs.user_cache_path("factcrew") / "models")
     taps = [pin.taps for pin in PINS.values()]
     digest = hashlib.sha256(f"{LAYOUT}:{taps}:{classify}:{identity(name)}".encode()).hexdigest()[:12]
-    target = root / f"{Path(name).name}-{digest}"
+    return root / f"{Path(name).name}-{digest}"
+
+
+def pending(name: str, *, classify: bool, variable: str) -> str | None:
+    """What the first run must do before it can load the model, if anything. Nothing is fetched."""
+    if (target := _target(name, classify)).is_dir():
+        return None
+    if not (original := _in_folder(name, variable) or _downloaded(name)) and _is_offline():
+        raise ModelError(
+            f"{name} is not downloaded and HF_HUB_OFFLINE is set; unset it, or {_remedy(variable)}"
+        )
+    if original and original.suffix == ".onnx":
+        return None
+    try:
+        tempfile.TemporaryFile(dir=next(filter(os.path.exists, target.absolute().parents))).close()
+    except OSError as error:
+        raise _cannot_store(name, target.parent, error) from None
+    first = "" if original else "download it from Hugging Face (up to 1 GB; not tried) and "
+    return f"is not ready yet; the first run will {first}convert it into {target.parent}"
+
+
+def _downloaded(name: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    revision = PINS[name].revision if name in PINS else None
+    found = (try_to_load_from_cache(name, file, revision=revision) for file in (FILES[-1], *READY))
+    return next((Path(path) for path in found if isinstance(path, str)), None)
+
+
+def _is_offline() -> bool:
+    return os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "on", "yes", "true")
+
+
+def _cannot_store(name: str, root: Path, error: OSError) -> ModelError:
+    return ModelError(
+        f"{root}: cannot store the model {name} ({error.strerror or error}); "
+        "set FACTCREW_MODELS_DIR to a writable folder with 2 GB free"
+    )
+
+
+def converted(name: str, *, classify: bool, variable: str, notify: Notify) -> Path:
+    """The model's ONNX file. `variable` is the setting that a failure tells the user about."""
+    target = _target(name, classify)
+    root = target.parent
     if target.is_dir():
         return target / READY[0]
     original = _original(name, variable, notify)
@@ -75,10 +117,7 @@ def converted(name: str, *, classify: bool, variable: str, notify: Notify) -> Pa
             staged.rename(target)
     except OSError as error:
         if not target.is_dir():  # Otherwise another process finished the same conversion first.
-            raise ModelError(
-                f"{root}: cannot store the model {name} ({error.strerror or error}); "
-                "set FACTCREW_MODELS_DIR to a writable folder with 2 GB free"
-            ) from error
+            raise _cannot_store(name, root, error) from error
     except Exception as error:
         raise ModelError(
             f"{name}: cannot use this model ({type(error).__name__}: {error}); set {variable} to a BERT or "
@@ -94,10 +133,13 @@ def beside(graph: Path, file: str) -> Path:
     )
 
 
-def _original(name: str, variable: str, notify: Notify) -> Path:
-    """The file of weights, or the ready graph."""
-    remedy = f"set {variable} to a folder that holds the model's {', '.join(FILES)} (or {READY[0]})"
-    path = Path(name).expanduser()
+def _remedy(variable: str) -> str:
+    return f"set {variable} to a folder that holds the model's {', '.join(FILES)} (or {READY[0]})"
+
+
+def _in_folder(name: str, variable: str) -> Path | None:
+    """None if the name is one for Hugging Face."""
+    path, remedy = Path(name).expanduser(), _remedy(variable)
     if path.exists():
         weights = _weights(path)
         missing = [file for file in FILES[:2] if not beside(weights or path / file, file).is_file()]
@@ -106,6 +148,13 @@ def _original(name: str, variable: str, notify: Notify) -> Path:
         return weights
     if path.is_absolute() or name.startswith(".") or path.suffix == ".onnx":
         raise ModelError(f"{name}: no such model folder or file; {remedy}")
+    return None
+
+
+def _original(name: str, variable: str, notify: Notify) -> Path:
+    """The file of weights, or the ready graph."""
+    if weights := _in_folder(name, variable):
+        return weights
 
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import EntryNotFoundError
@@ -128,7 +177,7 @@ def _original(name: str, variable: str, notify: Notify) -> Path:
         cause = str(error).strip().partition("\n")[0].partition(". ")[0] or type(error).__name__
         raise ModelError(
             f"cannot download the model {name} ({cause}). Check the name and your connection, or fetch it "
-            f"on another machine from https://huggingface.co/{name} and {remedy}"
+            f"on another machine from https://huggingface.co/{name} and {_remedy(variable)}"
         ) from error
 
 

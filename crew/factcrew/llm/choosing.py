@@ -37,15 +37,24 @@ def setting(variable: str) -> str:
     return os.environ.get(variable, "").strip()
 
 
-def choose(option: "str | BaseLLM | None", own: "str | BaseLLM | None") -> Endpoint | None:
-    """An agent's chat model, or None for the local engine.
+def named(option: "str | BaseLLM | None", own: "str | BaseLLM | None") -> "str | BaseLLM | None":
+    """An agent's chat model as the user gave it, or None for the local engine.
 
     `--model` beats the agent's `llm:`, which beats the environment; but `llm: local` is never overridden, since
     it may be what keeps the text on this machine.
     """
-    default = setting("FACTCREW_MODEL") or crewai_default()
-    model = option or own or default or "local"
-    if any(isinstance(name, str) and name.strip().lower() == "local" for name in (model, own)):
+    model = option or own or _default() or "local"
+    is_local = any(isinstance(name, str) and name.strip().lower() == "local" for name in (model, own))
+    return None if is_local else model
+
+
+def _default() -> str:
+    return setting("FACTCREW_MODEL") or crewai_default()
+
+
+def choose(option: "str | BaseLLM | None", own: "str | BaseLLM | None") -> Endpoint | None:
+    """The `named` model, built."""
+    if (model := named(option, own)) is None:
         return None
 
     from crewai import BaseLLM
@@ -53,7 +62,7 @@ def choose(option: "str | BaseLLM | None", own: "str | BaseLLM | None") -> Endpo
     from factcrew.llm import routing
 
     if isinstance(model, str):
-        return routing.describe(routing.build(model.strip(), default), is_given=False)
+        return routing.describe(routing.build(model.strip(), _default()), is_given=False)
     if not isinstance(model, BaseLLM):
         raise ConfigError(f"the model is a {type(model).__name__}; give a model's name or a CrewAI LLM")
     return routing.describe(model, is_given=True)

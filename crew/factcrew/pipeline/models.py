@@ -1,11 +1,15 @@
-"""Which chat model each agent of a run has."""
+"""Which chat model each agent of a run has, and which local models the run has."""
 
+import os
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from factcrew.config.plugins import label
 from factcrew.config.specs import STAGES, Config
 from factcrew.errors import ConfigError
+from factcrew.inference import Embedder, Entailment, Reranker
+from factcrew.inference.pins import EMBEDDING_MODEL
 from factcrew.llm.choosing import Endpoint, choose
 from factcrew.llm.prompts import Prompter
 from factcrew.runtime import Runtime
@@ -24,7 +28,7 @@ class Models:
 
     def __init__(self, config: Config, option: "str | BaseLLM | None", steps: list[Step]) -> None:
         self._config = config
-        self._prompted = _prompted_by_crewai(config)
+        self._prompted = prompted_by_crewai(config)
         needed = [*(STAGES[step].agent for step in steps), *self._prompted]
         chosen = {name: choose(option, getattr(config.agents, name).llm) for name in needed}
         self._endpoints = {name: endpoint for name, endpoint in chosen.items() if endpoint}
@@ -94,7 +98,17 @@ class Models:
         return Prompter(model, agent.own(), getattr(self._config.tasks, task).own(), cache), model
 
 
-def _prompted_by_crewai(config: Config) -> list[str]:
+def local_models(config: Config, notify: Callable[[str], None]) -> tuple[Embedder, Reranker, Entailment]:
+    """None is loaded until it is used."""
+    names = config.settings.local_models
+    return (
+        Embedder(os.environ.get(Embedder.variable) or EMBEDDING_MODEL, notify),
+        Reranker(os.environ.get(Reranker.variable) or names.reranker, notify),
+        Entailment(os.environ.get(Entailment.variable) or names.entailment, notify),
+    )
+
+
+def prompted_by_crewai(config: Config) -> list[str]:
     """The agents that CrewAI itself will prompt: for an added task, or for a guardrail that is a sentence."""
     names = [*config.agents.added, *(task.agent for task in config.tasks.added.values())]
     for _, task in config.tasks:

@@ -1,6 +1,5 @@
 """Sets a run up: the models, the sources and the web, and from them an extractor, a researcher and a judge."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
@@ -14,40 +13,37 @@ from factcrew.code.index import Codebase
 from factcrew.code.research import CodeResearcher
 from factcrew.config.environment import prepare_environment
 from factcrew.config.loading import load_config
-from factcrew.config.plugins import label
 from factcrew.config.specs import Config
 from factcrew.entailment.examiner import Examiner
 from factcrew.extraction import Extractor
 from factcrew.extraction.chat import ChatExtractor
 from factcrew.extraction.exact import ExactExtractor
 from factcrew.extraction.local import LocalExtractor
-from factcrew.inference import Embedder, Entailment, Reranker
 from factcrew.inference.encoder import CORES
-from factcrew.inference.pins import EMBEDDING_MODEL
 from factcrew.judging import Judge
 from factcrew.judging.chat import ChatJudge
 from factcrew.judging.findings import CheckedJudge
 from factcrew.judging.local import LocalJudge
 from factcrew.pipeline.inputs import Input
-from factcrew.pipeline.models import Models
+from factcrew.pipeline.models import Models, local_models
 from factcrew.pipeline.options import Options
-from factcrew.pipeline.sources import with_knowledge, with_knowledge_folder, with_own_code
+from factcrew.pipeline.sources import reach, with_knowledge, with_own_code
 from factcrew.research import Researcher
 from factcrew.research.chat import ChatResearcher
 from factcrew.research.grading import Grader
-from factcrew.research.library import Library
+from factcrew.research.library import Library, whole_characters
 from factcrew.research.local import LocalResearcher
 from factcrew.research.online import Online
 from factcrew.research.plugins import Plugins
-from factcrew.research.retrieval import PER_CLAIM, Retriever
+from factcrew.research.retrieval import Retriever
 from factcrew.research.source_index import SourceIndex
 from factcrew.research.sources import code_files
 from factcrew.research.sufficiency import suffices
 from factcrew.research.tools import ToolSource, make_source, make_tool
-from factcrew.runtime import OnEvent, Runtime
+from factcrew.runtime import OnEvent, Runtime, result_of
 from factcrew.runtime.cache import Cache
 from factcrew.schema import Event, Step
-from factcrew.web import Web, has_search_key
+from factcrew.web import Web
 
 
 class Resources:
@@ -72,16 +68,13 @@ class Resources:
         self._judges, self._has_prose = judges, "judge" in steps or "extract" in steps
         self.models = Models(config, options.model, steps)
         self.models.check()
-        named = [*settings.evidence_sources, *config.agents.evidence_search_researcher.tools]
-        added = [*map(label, named), *(one.name for one in (*options.evidence_sources, *options.tools))]
-        self._added = added if "research" in steps else []
-        has_sources = bool(options.sources or options.uploads or self._added)
-        wants_web = (
-            has_search_key(config.settings.web) or not has_sources if options.web is None else options.web
+        searches = "research" in steps
+        self.options, self._added, self._uses_web = (
+            reach(options, config) if searches else (options, [], False)
         )
-        self.options = options if has_sources or "research" not in steps else with_knowledge_folder(options)
-        self._uses_web = "research" in steps and wants_web
-        self.has_evidence = wants_web or has_sources or bool(self.options.sources) or "research" not in steps
+        self.has_evidence = not searches or bool(
+            self._uses_web or self._added or self.options.sources or options.uploads
+        )
         self.takes_drafts_whole = judges and (config.needs_whole_drafts or options.store_outputs)
         parallel = CORES + 1 if self.models.are_local and not self._uses_web else settings.chat.parallel
         limits = dict(settings.limits) | {name: value for name, value in options.limits if value is not None}
@@ -104,10 +97,7 @@ class Resources:
             ]
         for warning in warnings:
             self.runtime.warn(warning)
-        models, notify = settings.local_models, self.runtime.notify
-        self.embedder = Embedder(os.environ.get(Embedder.variable) or EMBEDDING_MODEL, notify)
-        self._reranker = Reranker(os.environ.get(Reranker.variable) or models.reranker, notify)
-        self._entailment = Entailment(os.environ.get(Entailment.variable) or models.entailment, notify)
+        self.embedder, self._reranker, self._entailment = local_models(config, self.runtime.notify)
 
     def _disclosure(self) -> str:
         recipients = self.models.disclosure(self.options.watchers)
@@ -127,7 +117,7 @@ class Resources:
         loaded = pool.submit(self._load_local)
         pool.shutdown(wait=False)
         import_module("factcrew.agents.crew")
-        loaded.result()
+        result_of(loaded)
         _ = self.extractor, self._judges and (self.researcher, self.judge)
 
     def _load_local(self) -> None:
@@ -193,7 +183,7 @@ class Resources:
                 self.models.prompter("judge", self.runtime, self.cache)[0],
                 self.options.as_of,
                 self.config.settings.chat.evidence_characters,
-                self._claims_per_call,
+                self.config.claims_per_call,
                 numbered=self.config.tasks.judge_claims.prompts.takes_several,
             )
         )
@@ -212,9 +202,7 @@ class Resources:
         index = SourceIndex(sources, read_page, keep=self.options.cache, runtime=self.runtime)
         if self.options.uploads:
             index.attach(self.options.uploads, self.runtime.warn)
-        # Sources are sent whole only where several claims share the cost.
-        whole = min(self.config.settings.chat.evidence_characters, self._claims_per_call * PER_CLAIM)
-        return Library(index, self._retriever, whole)
+        return Library(index, self._retriever, whole_characters(self.config))
 
     @cached_property
     def online(self) -> Online | None:
@@ -235,11 +223,6 @@ class Resources:
     @property
     def _as_of(self) -> date:
         return self.options.as_of or date.today()
-
-    @property
-    def _claims_per_call(self) -> int:
-        takes_several = self.config.tasks.judge_claims.prompts.takes_several
-        return self.config.settings.chat.claims_per_call if takes_several else 1
 
     def close(self) -> None:
         self.runtime.close()

@@ -1,12 +1,15 @@
-"""The trusted sources that a run has besides those named: a draft's own code, and CrewAI's knowledge."""
+"""Where a run's evidence comes from besides the sources named: a draft's own code, CrewAI's knowledge, the web."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
+from factcrew.config.plugins import label
 from factcrew.config.specs import Config
 from factcrew.pipeline.folders import own_code
 from factcrew.pipeline.inputs import Input
 from factcrew.pipeline.options import Options
+from factcrew.web import has_search_key
 
 
 def with_own_code(options: Options, inputs: Sequence[Input]) -> Options:
@@ -26,6 +29,19 @@ def with_knowledge(options: Options, config: Config) -> Options:
     return replace(options, sources=(*options.sources, *paths), uploads=(*options.uploads, *texts))
 
 
-def with_knowledge_folder(options: Options) -> Options:
-    folder = options.knowledge_folder
-    return replace(options, sources=(str(folder),)) if folder and folder.is_dir() else options
+class Reach(NamedTuple):
+    """Where a run's researcher looks."""
+
+    options: Options  # with the knowledge folder, if that stands in for sources
+    added: list[str]  # the names of the user's tools and evidence sources
+    uses_web: bool
+
+
+def reach(options: Options, config: Config) -> Reach:
+    named = [*config.settings.evidence_sources, *config.agents.evidence_search_researcher.tools]
+    added = [*map(label, named), *(one.name for one in (*options.evidence_sources, *options.tools))]
+    has_sources = bool(options.sources or options.uploads or added)
+    uses_web = has_search_key(config.settings.web) or not has_sources if options.web is None else options.web
+    if not has_sources and (folder := options.knowledge_folder) and folder.is_dir():
+        options = replace(options, sources=(str(folder),))
+    return Reach(options, added, uses_web)

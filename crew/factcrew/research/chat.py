@@ -20,7 +20,7 @@ from factcrew.schema import Brief
 # Lets the agent work with the tools on the prompt's slots, until it is done or out of steps.
 ToolRound = Callable[[Notebook, Mapping[str, object]], None]
 
-_CLAIMS_PER_PLAN = 24
+CLAIMS_PER_PLAN = 24
 _ROUND = TypeAdapter(tuple[list[Passage], dict[str, str | None]])
 
 
@@ -63,7 +63,7 @@ class ChatResearcher:
         searches = self._has_outside or self._local.plugins.sources or not is_small
         sought = [claim for claim in claims if searches and claim.given is None and not claim.failure]
         plans = self._runtime.map(
-            lambda batch: self._plan(batch, brief, draft), evenly(sought, _CLAIMS_PER_PLAN)
+            lambda batch: self._plan(batch, brief, draft), evenly(sought, CLAIMS_PER_PLAN)
         )
         planned = dict(zip(map(id, sought), (queries for plan in plans for queries in plan), strict=True))
         dossiers = self._runtime.map(

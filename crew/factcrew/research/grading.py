@@ -12,7 +12,7 @@ from factcrew.llm.prompts import Prompter, UnusableReply, fenced
 from factcrew.runtime import Runtime
 from factcrew.schema import Brief
 
-_PER_CLAIM = 2000  # characters: enough to see whether the best passages decide it
+PER_CLAIM = 2000  # characters: enough to see whether the best passages decide it
 _BESIDES = (
     3000  # characters of its own best that a graded claim keeps, in case the grader overlooked something
 )
@@ -57,11 +57,11 @@ class Grader:
 
     def grade(self, inquiries: Sequence[Inquiry], brief: Brief) -> None:
         """Grades those with passages that it has not read, and puts what it finds useful first in their dossiers."""
-        batches = evenly([one for one in inquiries if one.fresh], max(1, self._room // _PER_CLAIM))
+        batches = evenly([one for one in inquiries if one.fresh], max(1, self._room // PER_CLAIM))
         self._runtime.map(lambda batch: self._batch(batch, brief), batches)
 
     def _batch(self, batch: list[Inquiry], brief: Brief) -> None:
-        room = min(self._room, _PER_CLAIM * (len(batch) + 1))
+        room = min(self._room, PER_CLAIM * (len(batch) + 1))
         passages = within(interleaved(interleaved([one.fresh, one.useful]) for one in batch), room)
         numbered = exhibits(passages)
         slots = about(brief) | {

@@ -4,17 +4,23 @@ import threading
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from factcrew.config.specs import Config
 from factcrew.handoffs import DraftClaim, Passage
 from factcrew.research.copies import Fingerprint
 from factcrew.research.passages import given_passages
 from factcrew.research.question import Question
-from factcrew.research.retrieval import Retriever, fits
+from factcrew.research.retrieval import PER_CLAIM, Retriever, fits
 from factcrew.research.source_index import SourceIndex
 
 _BY_KEYWORDS = 48
 _NAMED = 3  # unread sources
 _TITLES, _LONGEST_TITLE = 12, 120
-_MOST_SHOWN_WHOLE = 400  # passages
+MOST_SHOWN_WHOLE = 400  # passages
+
+
+def whole_characters(config: Config) -> int:
+    """Sources are sent whole only where several claims share the cost."""
+    return min(config.settings.chat.evidence_characters, config.claims_per_call * PER_CLAIM)
 
 
 class Library:
@@ -47,7 +53,7 @@ class Library:
         )
 
     def is_small(self, draft: Fingerprint) -> bool:
-        every = self._index.every(_MOST_SHOWN_WHOLE, self.copies_of(draft))
+        every = self._index.every(MOST_SHOWN_WHOLE, self.copies_of(draft))
         return every is not None and fits(self._index, every, self._whole)
 
     def described(self, draft: Fingerprint) -> str:

@@ -11,7 +11,7 @@ from factcrew.research.copies import Fingerprint
 from factcrew.research.local import LocalResearcher
 from factcrew.research.plugins import EvidenceSource
 
-_SHOWN = 2500  # characters of passages
+SHOWN = 2500  # characters of passages
 _TOOL_TEXT = 2000
 
 
@@ -77,7 +77,7 @@ class Notebook:
         return f"{self._keep(passages)}\n{fenced(text[:_TOOL_TEXT])}"
 
     def _keep(self, passages: list[Passage]) -> str:
-        self.dossier.passages = interleaved([within(passages, _SHOWN), self.dossier.passages])
+        self.dossier.passages = interleaved([within(passages, SHOWN), self.dossier.passages])
         return summary(passages) or self._say("nothing_found")
 
     def _failed(self, error: FactcrewError) -> str:
@@ -86,4 +86,4 @@ class Notebook:
 
 
 def summary(passages: list[Passage]) -> str:
-    return shown(exhibits(within(passages, _SHOWN)))
+    return shown(exhibits(within(passages, SHOWN)))

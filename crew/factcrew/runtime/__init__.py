@@ -1,5 +1,5 @@
 """What every part of a run shares: its limits and events, the cache, and the retry layer."""
 
-from factcrew.runtime.control import OnEvent, Runtime, Stopped, cause, redact
+from factcrew.runtime.control import OnEvent, Runtime, Stopped, cause, redact, result_of
 
-__all__ = ["OnEvent", "Runtime", "Stopped", "cause", "redact"]
+__all__ = ["OnEvent", "Runtime", "Stopped", "cause", "redact", "result_of"]

@@ -48,6 +48,13 @@ def cause(error: BaseException) -> str:
     return redact(f"an unexpected {type(error).__name__} in factcrew ({error}); please report it")
 
 
+def result_of(future: Future[Result]) -> Result:
+    """On Windows, Ctrl-C cannot break an untimed wait."""
+    while not future.done():
+        wait([future], _POLL)
+    return future.result()
+
+
 class Runtime:
     def __init__(
         self,
@@ -154,12 +161,7 @@ class Runtime:
         context = contextvars.copy_context()
         futures = [self._pool.submit(context.copy().run, work, item) for item in items]
         try:
-            for future in futures:
-                # On Windows, Ctrl-C cannot break an untimed wait.
-                while not future.done():
-                    wait([future], _POLL)
-                future.result()
-            return [future.result() for future in futures]
+            return list(map(result_of, futures))
         finally:
             for future in futures:
                 future.cancel()

@@ -48,6 +48,21 @@ class Fatal(ServiceError):
     """A bad key, or spent credit or quota. The service is not asked again in this run."""
 
 
+class OutOfPatience(Fatal):
+    """The service goes on refusing requests as too fast, or asks for too long a wait."""
+
+    def __init__(self, refusal: Throttled, patience: float) -> None:
+        self.refusal, self.wait = refusal, refusal.retry_after or 0
+        how = (
+            f"asks for a wait of {self.wait:.0f} s"
+            if self.wait > patience
+            else f"took none for {patience:g} s"
+        )
+        super().__init__(
+            f"{refusal} and {how}; run again later, or raise limits.patience_seconds in settings.yaml"
+        )
+
+
 class Service:
     """One run's use of a service. Runs side by side that give it the same name keep one pace."""
 
@@ -156,11 +171,9 @@ class Service:
         # A wait that this run will not sit out must not hold up the next one.
         refusing = self._pace.refused(turn, now, error.retry_after if wait < patience else 0)
         if min(refusing, now - self._slowed_since) + wait >= patience:
-            how = f"asks for a wait of {wait:.0f} s" if wait >= patience else f"took none for {patience:g} s"
-            self._stop(
-                f"{error} and {how}; run again later, or raise limits.patience_seconds in settings.yaml"
-            )
-        elif is_first:
+            self._stop(str(last := OutOfPatience(error, patience)))
+            raise last
+        if is_first:
             self._runtime.notify(f"{error}, so the run slows down to its pace; nothing is skipped.")
 
     def _proceed(self) -> None:

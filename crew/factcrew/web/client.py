@@ -57,15 +57,20 @@ class Web:
         """Who is sent queries or addresses: the search, and then any other service that reads the pages."""
         return list(dict.fromkeys(one.label for one in (self._search_at, self._firecrawl_at) if one))
 
-    def try_services(self) -> dict[str, str | None]:
+    @property
+    def reader(self) -> str | None:
+        """The service that reads pages, unless they are fetched from here."""
+        return self._firecrawl_at.label if self._firecrawl_at else None
+
+    def try_services(self) -> dict[str, FactcrewError | None]:
         """Sends each of `services` one small request, with none of the user's text. None means that it works."""
 
-        def problem(request: Callable[[], object]) -> str | None:
+        def problem(request: Callable[[], object]) -> FactcrewError | None:
             try:
                 with suppress(Unreadable):  # The service answered, and the page is not its fault.
                     request()
             except FactcrewError as error:
-                return str(error)
+                return error
             return None
 
         problems = {self._search_at.label: problem(lambda: self._search("Earth"))}

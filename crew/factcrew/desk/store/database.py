@@ -9,6 +9,8 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from alembic.util import CommandError
 from sqlalchemy.dialects import postgresql, sqlite
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_random
@@ -18,6 +20,8 @@ from factcrew.errors import ConfigError
 from factcrew.runtime.cache import home
 
 VARIABLE = "FACTCREW_DATABASE_URL"
+VERSION_TABLE = "desk_version"
+_MIGRATIONS = Path(__file__).with_name("migrations")
 _DRIVERS = {"postgres": "postgresql+psycopg", "postgresql": "postgresql+psycopg", "sqlite": "sqlite"}
 # A pooler may give the next transaction a connection on which the statement was never prepared.
 UNPREPARED = {"prepare_threshold": None}
@@ -30,13 +34,39 @@ def open_database() -> sa.Engine:
         database = _sqlite(url) if url.drivername == "sqlite" else _postgresql(url)
         migrate(database)
     except (sa.exc.DBAPIError, OSError) as error:
-        remedy = "FACTCREW_HOME" if url.drivername == "sqlite" else f"{VARIABLE} and that the server is up"
-        raise ConfigError(
-            f"{where(url)}: cannot open the database ({reason(error)}); check {remedy}"
-        ) from None
+        raise _unopened(url, error) from None
     except CommandError:
-        raise ConfigError(f"{where(url)}: a newer factcrew wrote this database; upgrade factcrew") from None
+        raise _too_new(url) from None
     return database
+
+
+def state() -> str:
+    """Where the database is and whether it is set up. It is neither created nor changed."""
+    url = _url()
+    if url.drivername == "sqlite" and not os.path.exists(str(url.database)):  # noqa: PTH110 - never raises
+        return f"{where(url)} will be created when it is first needed"
+    database = sa.create_engine(url) if url.drivername == "sqlite" else _postgresql(url)
+    try:
+        with database.connect() as connection:
+            context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
+            version = context.get_current_revision()
+    except sa.exc.DBAPIError as error:
+        raise _unopened(url, error) from None
+    finally:
+        database.dispose()
+    known = [one.revision for one in ScriptDirectory(str(_MIGRATIONS)).walk_revisions()]
+    if version not in (None, *known):
+        raise _too_new(url)
+    return f"{where(url)} {'is up to date' if version == known[0] else 'opens, and will be set up when it is needed'}"
+
+
+def _unopened(url: sa.URL, error: Exception) -> ConfigError:
+    remedy = "FACTCREW_HOME" if url.drivername == "sqlite" else f"{VARIABLE} and that the server is up"
+    return ConfigError(f"{where(url)}: cannot open the database ({reason(error)}); check {remedy}")
+
+
+def _too_new(url: sa.URL) -> ConfigError:
+    return ConfigError(f"{where(url)}: a newer factcrew wrote this database; upgrade factcrew")
 
 
 def where(url: sa.URL) -> str:
@@ -53,7 +83,7 @@ def reason(error: BaseException) -> str:
 
 def migrate(database: sa.Engine) -> None:
     config = Config()
-    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
     with database.begin() as connection:
         lock(connection)
         config.attributes["connection"] = connection
