@@ -214,7 +214,7 @@ def test_neither_standing_nor_one_site_crowds_out_the_rest(serve, search):
         firecrawl.add(f"https://{host}/{at}", "Granite is a hard rock.") for at, host in enumerate(hosts)
     ]
     factcrew.check_text(WRONG)
-    assert [url[-1] for url in firecrawl.scraped] == ["1", "0", "2"]
+    assert [url[-1] for url in firecrawl.scraped] == ["0", "1", "2"]
     search.results = search.results[1:]
     factcrew.check_text(WRONG, cache=False)
     assert [url[-1] for url in firecrawl.scraped[3:]] == ["1", "2", "4"]

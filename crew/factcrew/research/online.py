@@ -15,7 +15,7 @@ from factcrew.research.retrieval import Retriever
 from factcrew.runtime import Runtime
 from factcrew.runtime.services import Fatal, ServiceError
 from factcrew.runtime.urls import is_url
-from factcrew.web import Result, Web, site
+from factcrew.web import PREFERRED, Result, Web, site
 
 _PER_PAGE = 4  # passages of a page that is read alone
 _WARNINGS = 5  # sites that are named as failing
@@ -27,10 +27,10 @@ class Online:
         self._retriever = retriever
         self._runtime = runtime
         self._pages_per_claim = pages_per_claim
-        self._passages: Callable[[str, Fingerprint], list[Passage]] = lru_cache(32)(self._read_passages)
+        self._passages: Callable[[str, Fingerprint], list[Passage]] = lru_cache(64)(self._read_passages)
         self._index: Callable[[tuple[str, ...], Fingerprint], Index] = lru_cache(16)(self._new_index)
         self._failing: set[str] = set()
-        self._lock = threading.Lock()
+        self._lock, self._indexing = threading.Lock(), threading.Lock()
 
     def gather(self, dossier: Dossier, draft: Fingerprint, query: str, tried: set[str]) -> list[Passage]:
         """The best passages of pages not yet `tried`, ranked together as the trusted sources are.
@@ -85,7 +85,11 @@ class Online:
         self._runtime.warn(message if is_named else "pages of further sites were not read, or not in full")
 
     def _best(self, claim: DraftClaim, draft: Fingerprint, urls: list[str]) -> list[Passage]:
-        return self._retriever.search(Question.of(claim), self._index(tuple(sorted(urls)), draft))
+        """Of all the pages, and of the first alone: a page on a like subject must not push its passages out."""
+        with self._indexing:
+            index = self._index(tuple(sorted(urls)), draft)
+        left_out = dict.fromkeys([(), tuple(urls[1:])])
+        return self._retriever.merged(self._retriever.search(Question.of(claim), index, one) for one in left_out)
 
     def _new_index(self, urls: tuple[str, ...], draft: Fingerprint) -> Index:
         """One for each set of pages, so that a claim's evidence does not depend on what others have read."""
@@ -99,7 +103,7 @@ class Online:
         results = [result for result in self.web.search(query) if result.url not in tried]
         # Standing says nothing of relevance, so it must not crowd out the search's best, unless that is a blog.
         best = min(results, key=lambda result: (not self.web.standing(result.url), result.rank), default=None)
-        results[1:] = sorted(results[1:], key=lambda result: result is not best)
+        results.sort(key=lambda result: (self.web.standing(result.url) < PREFERRED, result is not best))
         yield from _spread(results, Counter(map(site, tried)), max(1, self._pages_per_claim - 1))
 
     def _read_passages(self, url: str, draft: Fingerprint) -> list[Passage]:

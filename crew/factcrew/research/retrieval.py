@@ -15,7 +15,7 @@ from factcrew.handoffs import Passage
 from factcrew.inference import Embedder, Reranker
 from factcrew.inference.sentences import phrases
 from factcrew.language.words import terms
-from factcrew.llm.exhibits import within
+from factcrew.llm.exhibits import interleaved, within
 from factcrew.research.index import TABLE, Index, heading_of
 from factcrew.research.question import Question, blind
 from factcrew.research.scope import is_elsewhere, marks_in
@@ -92,6 +92,11 @@ class Retriever:
         asked = np.mean([self._embedder.vector(text) for text, _ in _weighted(question)], axis=0)
         likeness = {row: round(float(vectors[pool.index(row)] @ asked), 2) for row in ranked}
         return _scoped(question, index, ranked, scope, likeness)
+
+    def merged(self, rankings: Iterable[Sequence[Passage]]) -> list[Passage]:
+        """Several results as one, of no more than a judge is given."""
+        passages = sorted(interleaved(rankings), key=lambda passage: passage.out_of_scope)
+        return within(passages, PER_CLAIM) if self._reranker else passages
 
     def _reranked(self, reranker: Reranker, question: Question, index: Index, lanes: list[Lane]) -> list[int]:
         best = _fused(lanes)[:_RERANKED]
