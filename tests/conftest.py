@@ -7,19 +7,23 @@ import pytest
 from hypothesis import settings
 
 from factcrew import cli
-from factcrew.inference import Reranker
-from factcrew.pipeline.options import Options
-from factcrew.pipeline.resources import Resources
+from factcrew.config.loading import load_config
+from factcrew.inference import store
+from factcrew.pipeline.models import local_models
 from servers.chat import OpenAIServer
-from support import EXAMPLE, ROOT, Result
+from support import ROOT, Result
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
 
+def needs_models(test):
+    return test.path.parent.name not in ("documents", "runtime", "web")
+
+
 @pytest.fixture(scope="session", autouse=True)
-def models():
-    """Downloads the models if need be. That is the only traffic that leaves this machine."""
+def models(request):
+    """Downloads the models if need be, and loads none. That is the only traffic that leaves this machine."""
     before = dict(os.environ)
     for name in list(os.environ):
         is_ours = name.startswith(("FACTCREW_", "SERPER_", "FIRECRAWL_")) and not name.startswith(
@@ -32,25 +36,24 @@ def models():
         ):
             del os.environ[name]
     os.environ["PYTHON_DOTENV_DISABLED"] = "1"  # CrewAI would load the checkout's own .env
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(ROOT / "tests")
-        resources = Resources(Options(sources=(str(EXAMPLE / "sources"),), cache=False))
-        resources.load()
-        Reranker(resources.config.settings.local_models.reranker, print).load()  # only a chat judge loads it
-        resources.close()
+    if any(map(needs_models, request.session.items)):
+        for model in local_models(load_config(ROOT / "config"), print):
+            store.converted(model.name, classify=model.classify, variable=model.variable, notify=print)
     yield
     os.environ.clear()
     os.environ.update(before)
 
 
 @pytest.fixture(autouse=True)
-def sandbox(tmp_path, tmp_path_factory, monkeypatch):
+def sandbox(request, tmp_path, tmp_path_factory, monkeypatch):
     """A working folder and a home of the test's own, and no way out of the machine."""
     before = dict(os.environ)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("FACTCREW_HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
     monkeypatch.setenv("FACTCREW_WIKI_URL", "http://127.0.0.1:9/api.php")
+    if not needs_models(request.node):
+        monkeypatch.setenv("FACTCREW_MODELS_DIR", os.devnull)
     resolve = socket.getaddrinfo
 
     def loopback_only(host, *args, **kwargs):

@@ -1,4 +1,4 @@
-"""Each reason in agents/model_workarounds.py, shown on plain CrewAI. A failure here means that one can go."""
+"""The reasons for the workarounds in calls to a model, shown on plain CrewAI. If one fails, its workaround may go."""
 
 import copy
 import logging

@@ -8,7 +8,7 @@ from typing import Any
 from crewai import LLM, BaseLLM
 from pydantic import BaseModel
 
-from factcrew.agents import model_workarounds as workarounds
+from factcrew.agents import workarounds
 from factcrew.config.specs import AgentSpec
 from factcrew.llm import host, ollama
 from factcrew.llm.choosing import Endpoint

@@ -14,8 +14,7 @@ from crewai.hooks.llm_hooks import (
 )
 from crewai.llms.base_llm import llm_call_context
 
-from factcrew.agents.model_workarounds import Noted, untraced
-from factcrew.agents.workarounds import caller
+from factcrew.agents.workarounds import Noted, caller, untraced
 from factcrew.llm.failures import Refused
 
 

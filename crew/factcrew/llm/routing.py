@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from crewai import LLM, BaseLLM
 from crewai.llm import PROVIDER_ALIASES
 
-from factcrew.agents import model_workarounds as workarounds
+from factcrew.agents import workarounds
 from factcrew.errors import ConfigError
 from factcrew.llm import ollama
 from factcrew.llm.choosing import Endpoint, crewai_default, setting
@@ -24,7 +24,7 @@ _OUR_EXTRAS = {"google-genai": "gemini", "azure-ai-inference": "azure"}
 def build(name: str, default: str) -> BaseLLM:
     """`default` is the name that the environment gives."""
     try:
-        with workarounds.quietly():
+        with workarounds.unlogged():
             options = _options(name, default)
             workarounds.silence_logging(LLM._resolve_route(options["model"], options).native_class or LLM)
             llm: BaseLLM = LLM(**options)
@@ -140,7 +140,7 @@ def describe(llm: BaseLLM, *, is_given: bool) -> Endpoint:
     is_native = workarounds.is_crewais(llm) and not isinstance(llm, LLM)
     name = given_name(llm) or (f"{llm.provider}/{llm.model}" if is_native else llm.model)
     try:
-        with workarounds.quietly():
+        with workarounds.unlogged():
             url = workarounds.address(llm)
     except Exception as error:
         raise _unusable(name, error) from None

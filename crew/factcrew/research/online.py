@@ -89,7 +89,9 @@ class Online:
         with self._indexing:
             index = self._index(tuple(sorted(urls)), draft)
         left_out = dict.fromkeys([(), tuple(urls[1:])])
-        return self._retriever.merged(self._retriever.search(Question.of(claim), index, one) for one in left_out)
+        return self._retriever.merged(
+            self._retriever.search(Question.of(claim), index, one) for one in left_out
+        )
 
     def _new_index(self, urls: tuple[str, ...], draft: Fingerprint) -> Index:
         """One for each set of pages, so that a claim's evidence does not depend on what others have read."""

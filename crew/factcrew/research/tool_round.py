@@ -11,8 +11,7 @@ from crewai.llms.base_llm import LLMCallBlockedError
 from crewai.tools import BaseTool
 from pydantic import BaseModel, PrivateAttr
 
-from factcrew.agents.model_workarounds import untraced
-from factcrew.agents.workarounds import caller
+from factcrew.agents.workarounds import caller, untraced
 from factcrew.errors import FactcrewError
 from factcrew.llm.calling import ChatModel
 from factcrew.llm.failures import Refused
