@@ -1,20 +1,25 @@
 import os
 import socket
 from contextlib import ExitStack
+from functools import lru_cache
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from factcrew import cli
+from factcrew.config.environment import prepare_environment
 from factcrew.config.loading import load_config
-from factcrew.inference import store
+from factcrew.inference import encoder, store
 from factcrew.pipeline.models import local_models
 from servers.chat import OpenAIServer
 from support import ROOT, Result
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+# Many tests check the same example, and a real model need read a text only once.
+encoder.Encoder.__call__ = lru_cache(4096)(encoder.Encoder.__call__)
 
 
 def needs_models(test):
@@ -36,6 +41,7 @@ def models(request):
         ):
             del os.environ[name]
     os.environ["PYTHON_DOTENV_DISABLED"] = "1"  # CrewAI would load the checkout's own .env
+    prepare_environment()  # Some tests run a plain crew before any of ours has switched CrewAI's telemetry off.
     if any(map(needs_models, request.session.items)):
         for model in local_models(load_config(ROOT / "config"), print):
             store.converted(model.name, classify=model.classify, variable=model.variable, notify=print)

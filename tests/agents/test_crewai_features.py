@@ -74,7 +74,7 @@ def handed(prompt):
 def test_usual_keys_pass_through_and_see_the_whole_draft(model, configure, write, command):
     draft, facts = depots(30, wrong=[29])
     write("draft.md", draft), write("facts.md", facts)
-    write("config/hooks.py", "def step(answer):\n    print('a step:', type(answer).__name__)\n")
+    write("config/hooks.py", "def step(answer):\n    print(f'a step: {type(answer).__name__}')\n")
     keys = "  verbose: true\n  allow_delegation: false\n  max_rpm: 9000\n  step_callback: hooks.py:step\n"
     configure("agents.yaml", "  role: Fact-Check Judge", f"{keys}  role: Fact-Check Judge")
     configure(

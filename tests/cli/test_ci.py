@@ -148,6 +148,7 @@ def git(*arguments):
 
 
 @pytest.mark.parametrize("install", [False, pytest.param(True, marks=pytest.mark.live)])
+@pytest.mark.slow
 def test_the_hook_under_real_pre_commit(write, monkeypatch, tmp_path, install):
     """With `install`, pre-commit builds the hook's own environment, which needs a package index."""
     (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())

@@ -166,6 +166,7 @@ def test_a_bad_claim_list_names_the_place(command, write, name, content, message
     assert (result.status, message in result.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_main_py_reads_standard_input(write):
     result = process(
         "python",
@@ -180,6 +181,7 @@ def test_main_py_reads_standard_input(write):
     assert (result.status, result.findings[0]["verdict"]) == (1, "contradicted")
 
 
+@pytest.mark.slow
 def test_run_crew_takes_its_input_from_dotenv_or_a_pipe_or_the_example(write):
     assert "bundled example" in process("run_crew").err
     assert "The Marram carries 240 passengers" in Path("report.md").read_text(encoding="utf-8")

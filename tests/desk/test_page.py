@@ -13,6 +13,8 @@ from factcrew.desk.store.database import open_database
 from servers.chat import Mind, OpenAIServer
 from support import depots
 
+pytestmark = pytest.mark.slow
+
 expect.set_options(timeout=PATIENCE * 1000 / 3)
 _QUIET = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 

@@ -50,6 +50,7 @@ def test_a_database_of_the_first_version_opens(database_url):
     database.dispose()
 
 
+@pytest.mark.slow
 def test_processes_may_start_at_once_on_an_empty_database(database_url, start):
     servers = [start("serve", "--no-worker") for _ in range(2)]
     assert [server.client().get("/healthz").status_code for server in servers] == [200, 200]

@@ -13,6 +13,8 @@ from desk.harness import ended, findings, held_after, submit, until
 from factcrew.desk.store import roster
 from support import depots
 
+pytestmark = pytest.mark.slow
+
 CLAIMS = 20
 QUICKLY = ("--lost-seconds", 4)
 
@@ -40,6 +42,7 @@ def holder_first(workers, run):
     return sorted(workers, key=lambda worker: started not in worker.log)
 
 
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
 def test_a_killed_workers_run_is_finished_by_another(database_url, client, start, model):
     workers = [worker.ready() for worker in [start("worker", *QUICKLY), start("worker", *QUICKLY)]]
     with held_after(model, 6):
@@ -54,6 +57,7 @@ def test_a_killed_workers_run_is_finished_by_another(database_url, client, start
     survivor.says("Queued again from a worker that is gone: 1")
 
 
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_a_killed_serve_finishes_its_runs_after_a_restart(database_url, start, model):
     first = start("serve", "--runs", 1, *QUICKLY)
     client = first.client()

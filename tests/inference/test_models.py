@@ -93,6 +93,7 @@ def test_the_model_that_an_older_copy_of_the_yaml_names_still_judges(downloaded,
     assert document.findings[0].suggested_text == "The firm has 41 staff"
 
 
+@pytest.mark.slow
 def test_a_model_that_cannot_be_downloaded_says_how_to_supply_it(monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("FACTCREW_ENTAILMENT_MODEL", "example/absent")

@@ -51,6 +51,7 @@ def project(write):
     write("factcrew.toml", f'sources = ["{write("facts/staff.md", f"{FACT} Most work part time.").parent}"]')
 
 
+@pytest.mark.slow
 @in_a_loop
 async def test_over_stdio_with_a_crew_that_prints(project, model, write, configure, tmp_path):
     configure("agents.yaml", "fact_check_judge:\n", "fact_check_judge:\n  verbose: true\n")

@@ -3,11 +3,14 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from servers.chat import ToolCall
 from servers.tracing import TracingServer
 from support import depots, process
 
 
+@pytest.mark.slow
 def test_only_named_services_get_the_text(serve, model, write, configure, monkeypatch):
     configure("settings.yaml", "evidence_characters: 24000", "evidence_characters: 600")
     write("local.md", "The ferry is blue.")

@@ -279,6 +279,7 @@ def test_limits_leave_the_rest_unchecked(check, model):
     assert verdicts(check(*depots(30), max_seconds=0)) == ["unchecked"] * 30
 
 
+@pytest.mark.slow
 def test_ctrl_c_writes_the_partial_report(model, write):
     stuck = threading.Event()
 

@@ -57,6 +57,7 @@ def test_a_scanned_page_never_counts_as_checked(write, monkeypatch):
     assert "2" in document.warnings[0]
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_without_repeating_finished_claims(model, write, command):
     model.latency = 0.2
     draft, source = depots(60)

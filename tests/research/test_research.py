@@ -25,6 +25,7 @@ def test_small_sources_go_to_the_judge_whole_and_unsearched(check, model):
     assert [prompt.kind for prompt in model.prompts] == ["brief", "claims", "verdict"]
 
 
+@pytest.mark.slow
 def test_a_passage_has_its_headings_its_lead_in_and_marks_for_what_is_left_out(check, model):
     items = [
         f"{at}. Crates of grade {name} are stacked by the {name} wall."
@@ -151,6 +152,7 @@ def test_a_very_wide_row_is_quoted_by_its_label_and_the_columns_near_the_value(c
 HIDDEN = f"{LONG}\n\n# Appendix\n\n## Emoluments\n\nRemuneration: 90 florins. It is reviewed each autumn."
 
 
+@pytest.mark.slow
 def test_the_model_grades_a_section_and_only_what_falls_short_is_searched_again(check, model):
     def grade(prompt):
         reply = Mind().grade(prompt)

@@ -416,7 +416,9 @@ def sending_once(llm: BaseLLM, timeout: float) -> BaseLLM:
     timeout = getattr(llm, "timeout", None) or timeout
     twin: Any = changed(llm, stream=False, response_format=None)
     if isinstance(llm, LLM):
-        vars(twin).update(timeout=timeout, additional_params={"max_retries": 0, **llm.additional_params})
+        # Given tools, LiteLLM imports its MCP gateway, which needs a newer SDK than CrewAI allows.
+        ours = {"max_retries": 0, "_skip_mcp_handler": True}
+        vars(twin).update(timeout=timeout, additional_params=ours | llm.additional_params)
     elif llm.llm_type == "gemini":
         prepare = type(twin)._prepare_generation_config
         own = twin._get_sync_client()._api_client._http_options.timeout

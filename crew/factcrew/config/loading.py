@@ -3,7 +3,8 @@
 import difflib
 import os
 from collections.abc import Mapping, Sequence
-from functools import partial
+from copy import deepcopy
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -121,10 +122,9 @@ def _keys(model: Any, parents: Sequence[str]) -> list[str]:
 
 def _parse(path: Path) -> tuple[yaml.Node | None, Any]:
     try:
-        text = decode(path.read_bytes(), str(path))
-        root = yaml.compose(text, yaml.SafeLoader)
+        root, data = _read(decode(path.read_bytes(), str(path)))
         _refuse_duplicates(path, root, set())
-        return root, yaml.safe_load(text) or {}
+        return root, deepcopy(data)
     except OSError as error:
         raise ConfigError(
             f"{path}: cannot read it ({error.strerror}); `factcrew init` writes a fresh copy"
@@ -139,6 +139,12 @@ def _parse(path: Path) -> tuple[yaml.Node | None, Any]:
         raise ConfigError(
             f"{path}:1: not valid YAML ({error}); `factcrew init` writes a fresh copy"
         ) from None
+
+
+@lru_cache(16)
+def _read(text: str) -> tuple[yaml.Node | None, Any]:
+    """Every run reads the files again, and parsing them takes longer than a check that the caches answer."""
+    return yaml.compose(text, yaml.SafeLoader), yaml.safe_load(text) or {}
 
 
 def _refuse_duplicates(path: Path, node: yaml.Node | None, visited: set[int]) -> None:
