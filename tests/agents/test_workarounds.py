@@ -1,11 +1,14 @@
 """Each test shows on plain CrewAI why a workaround exists. If one fails, see whether its workaround can go."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 import pytest
 from crewai import Agent, BaseLLM, Crew, Task
+from crewai.events import crewai_event_bus
 from crewai.events.event_listener import EventListener
+from crewai.events.listeners.tracing.trace_listener import TraceCollectionListener
 from crewai.execution import get_execution_uuid
 from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
 from pydantic import BaseModel
@@ -149,3 +152,20 @@ def test_a_crew_inside_another_joins_its_execution():
     crew(task(callback=in_host)).kickoff()
     host, nested, apart = seen
     assert host == nested != apart
+
+
+def test_in_a_verbose_host_every_crew_says_that_tracing_is_off(monkeypatch, capfd):
+    class Idle(workarounds.CodeAgent):
+        def execute_task(self, *args, **kwargs):
+            return "Done."
+
+    quiet = crew(task(agent=agent(Idle)))
+    monkeypatch.setattr(EventListener().formatter, "verbose", True)
+    monkeypatch.setattr(TraceCollectionListener().first_time_handler, "is_first_time", False)
+    for kick_off, says in (
+        (quiet.kickoff, True),
+        (partial(workarounds.kick_off_apart, quiet, quietly=True), False),
+    ):
+        kick_off({})
+        crewai_event_bus.flush()
+        assert ("Tracing is disabled" in capfd.readouterr().out) == says

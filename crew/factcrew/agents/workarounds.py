@@ -22,6 +22,7 @@ from crewai import LLM, Agent, BaseLLM, Crew, Task
 from crewai.crews.utils import setup_agents
 from crewai.events.event_bus import CrewAIEventsBus
 from crewai.events.event_listener import EventListener
+from crewai.events.listeners.tracing.utils import set_suppress_tracing_messages
 from crewai.events.types.llm_events import LLMCallCompletedEvent, LLMCallFailedEvent, LLMCallStartedEvent
 from crewai.events.utils.console_formatter import set_suppress_console_output
 from crewai.execution import begin_execution, end_execution
@@ -188,6 +189,7 @@ def kick_off_apart(crew: Crew, inputs: dict[str, Any], *, quietly: bool) -> Any:
 
     def kick_off() -> Any:
         set_suppress_console_output(quietly)
+        set_suppress_tracing_messages(True)
         for agent in crew.agents:
             silence_logging(type(agent.llm))
         with unlogged():
