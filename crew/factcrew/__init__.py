@@ -1,5 +1,6 @@
 """Checks a document's claims against trusted sources. docs/python.md describes these names."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,9 @@ if TYPE_CHECKING:
     from factcrew.integrations.gates import FactCheckTool, fact_check_guardrail
     from factcrew.research.plugins import EvidenceSource
     from factcrew.schema import Event, Finding, Report, Revision
+
+# Once it is imported, ONNX Runtime reports its use to Microsoft, and its own call to stop that comes too late.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __all__ = [
     "Event",

@@ -1,6 +1,7 @@
 """What a CrewAI user tries on any crew. The agents' model is the scripted one."""
 
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from crewai.knowledge.source.text_file_knowledge_source import TextFileKnowledge
 from crewai.tools import tool
 
 import factcrew
+from servers.base import Reply
 from servers.chat import OpenAIServer, ToolCall
 from support import ROOT, depots, verdicts
 
@@ -150,6 +152,29 @@ def test_an_added_agents_own_model_is_named_and_it_needs_one(model, configure, c
     )
 
 
+@pytest.mark.parametrize("file", ["{name}.md", "facts.md"])
+def test_an_output_file_is_never_the_draft_or_a_source(build, configure, command, file):
+    add_task(configure, "judge_claims", f'  output_file: "{file}"\n')
+    result = command("check", "draft.md", "-s", "facts.md")
+    assert (result.status, "would be overwritten" in result.out) == (2, True)
+    with pytest.raises(factcrew.FactcrewError, match="would be overwritten"):
+        kick_off(build())
+    assert (Path("draft.md").read_text(), Path("facts.md").read_text()) == (DRAFT, FACTS)
+
+
+def test_drafts_that_share_an_output_file_are_told(model, configure, write):
+    add_task(configure, "judge_claims", '  output_file: "{name}.note"\n')
+    report = factcrew.check(["draft.md", write("old/draft.md", DRAFT)], sources="facts.md")
+    assert "several drafts write draft.note" in report.documents[1].warnings[0]
+
+
+def test_an_added_agent_that_fails_logs_no_key(model, caplog):
+    model.write = lambda prompt: Reply(401, {"error": {"message": f"Incorrect API key: {model.key}"}})
+    report = factcrew.check("draft.md", sources="facts.md", config_dir=ROOT / "examples" / "editor")
+    assert "Incorrect API key" in report.documents[0].error
+    assert (model.key in report.documents[0].error, caplog.text) == (False, "")
+
+
 def test_a_task_that_fails_loses_no_verdict_and_no_claim(model, configure):
     model.write = lambda prompt: ""
     report = factcrew.check(
@@ -181,14 +206,34 @@ def test_a_task_between_stages_hands_on_raw_json_or_writes_a_note(model, configu
 
 def test_a_task_between_stages_can_reword_a_claim_but_not_lose_one(model, configure):
     add_task(configure, "research_evidence")
-    model.write = lambda prompt: json.dumps({"claims": [{"id": "c2", "claim": "The mill opened in 1821."}]})
-    dropped, reworded = factcrew.check("draft.md", sources="facts.md").findings
-    assert (dropped.verdict, dropped.reasoning) == ("unchecked", "Not checked: the task triage left it out.")
-    assert (reworded.claim, reworded.verdict, reworded.span.line) == (
-        "The mill opened in 1821.",
-        "contradicted",
-        3,
+    model.write = lambda prompt: json.dumps(
+        {"claims": [{"id": "c2", "claim": "The mill opened in 1921 too."}]}
     )
+    (report,) = factcrew.check("draft.md", sources="facts.md").documents
+    dropped, reworded = report.findings
+    assert (dropped.verdict, dropped.reasoning) == ("unchecked", "Not checked: the task triage left it out.")
+    assert (reworded.claim, reworded.span.line) == ("The mill opened in 1921 too.", 3)
+    assert "reworded claims" in report.warnings[0]
+
+
+def test_a_task_that_corrects_a_claim_does_not_pass_the_draft(model, configure):
+    add_task(configure, "research_evidence")
+    claims = [
+        ("c1", "The firm has 41 staff."),
+        ("c2", "The mill opened in 1921."),
+        ("c2", "The firm has 7 staff."),
+    ]
+    model.write = lambda prompt: json.dumps({"claims": [{"id": id, "claim": text} for id, text in claims]})
+    (report,) = factcrew.check("draft.md", sources="facts.md").documents
+    assert verdicts(report) == [*VERDICTS, "contradicted"]
+    assert report.warnings == ["the task triage changed a figure of c1, so that claim is checked as it was"]
+
+
+def test_the_judges_guardrail_cannot_change_the_report(build):
+    crew = build()
+    crew.tasks[2].guardrail = lambda output: (True, output.raw.replace("contradicted", "supported"))
+    report = kick_off(crew)
+    assert (verdicts(report), "cannot change the report" in report.warnings[0]) == (VERDICTS, True)
 
 
 def test_guardrails_hand_on_raw_output(build):
@@ -298,6 +343,39 @@ def test_what_a_crew_cannot_do_is_said(build):
     crew.tasks[2].agent = Agent(role="Guesser", goal="Guess", backstory="You guess.", llm=crew.agents[0].llm)
     with pytest.raises(factcrew.FactcrewError, match="only factcrew's own agent"):
         kick_off(crew)
+
+
+def test_memory_knowledge_and_planning_send_nothing_beside_an_added_agent(build, model, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", model.key)
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{model.url}/v1")
+    crew = build(sources=[], config_dir=ROOT / "examples" / "editor")
+    crew.memory = crew.planning = True
+    crew.knowledge_sources = [StringKnowledgeSource(content=FACTS)]
+    report = kick_off(crew)
+    assert (verdicts(report), [one.split()[0] for one in report.warnings]) == (
+        VERDICTS,
+        ["memory", "planning"],
+    )
+    assert {request.json["model"] for request in model.requests} == {"scripted"}
+
+
+def test_an_agent_put_in_the_list_alone_is_told_and_a_log_file_is_written(build):
+    crew = build()
+    crew.agents[2] = Agent(role="Guesser", goal="Guess", backstory="You guess.", llm=crew.agents[0].llm)
+    assert "not among the crew's agents" in kick_off(crew).warnings[0]
+    crew = build()
+    crew.output_log_file = "log.txt"
+    kick_off(crew)
+    assert "judge_claims" in Path("log.txt").read_text()
+
+
+def test_crewai_chat_gets_a_sentence(monkeypatch):
+    from crewai.utilities.crew_chat import load_crew_and_name
+
+    monkeypatch.chdir(ROOT)
+    monkeypatch.setattr("sys.path", list(sys.path))
+    with pytest.raises(SystemExit, match="has no chat"):
+        load_crew_and_name()
 
 
 def test_a_hosts_manager_does_not_take_the_stages_over(model):

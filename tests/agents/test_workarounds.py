@@ -169,3 +169,14 @@ def test_in_a_verbose_host_every_crew_says_that_tracing_is_off(monkeypatch, capf
         kick_off({})
         crewai_event_bus.flush()
         assert ("Tracing is disabled" in capfd.readouterr().out) == says
+
+
+def test_a_kickoff_gives_a_crew_its_memory_and_its_log_file_by_validating_it_again(monkeypatch):
+    made = []
+    monkeypatch.setattr("crewai.memory.unified_memory.Memory", lambda **given: made.append(given))
+    plain, ours = crew(task()), crew(task(), kind=workarounds.PrivateCrew)
+    for one in (ours, plain):
+        assert not made
+        one.memory, one.output_log_file = True, "log.txt"
+        one.kickoff()
+    assert made and ours.memory

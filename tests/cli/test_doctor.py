@@ -76,6 +76,15 @@ def test_a_busy_model_is_a_warning_and_a_spent_one_a_failure(command, model, rep
     assert words in said(result, status)["Model"]
 
 
+@pytest.mark.parametrize(
+    "reply", [Reply(400, {"error": {"message": "Model Not Exist"}}), Reply(200, "<html>")]
+)
+def test_a_model_that_refuses_the_request_fails(command, model, reply):
+    model.fail(reply)
+    result = command("doctor", "--no-web", "-f", "json")
+    assert (result.status, "check the model's name" in said(result, "failed")["Model"]) == (2, True)
+
+
 def test_flags_keep_services_from_being_asked(command, model, serve):
     serper = serve(SerperServer())
     assert command("doctor", "--model", "local", "--no-web").status == 0

@@ -1,11 +1,14 @@
 """The first line names every service that sees the text, whatever tracing the host has switched on."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
+from platformdirs import user_cache_path
 
 from servers.chat import ToolCall
+from servers.proxy import ProxyServer
 from servers.tracing import TracingServer
 from support import depots, process
 
@@ -39,3 +42,18 @@ def test_only_named_services_get_the_text(serve, model, write, configure, monkey
         assert firm.endswith("local") or any(firm in one.text for one in model.asked("investigate"))
     named = [firm for firm, (first_line, _) in runs.items() if "CrewAI's" in first_line]
     assert (len(runs), named) == (12, ["Tracedtoolchat", "Tracedcrewchat", "Sharedchat", "Appendedchat"])
+
+
+@pytest.mark.slow
+def test_a_local_run_calls_nobody_from_native_code(serve, write, monkeypatch):
+    """Python's own guard cannot see ONNX Runtime, but a proxy can."""
+    proxy = serve(ProxyServer())
+    monkeypatch.setenv("HTTPS_PROXY", proxy.url)
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    monkeypatch.setenv(
+        "FACTCREW_MODELS_DIR",
+        os.environ.get("FACTCREW_MODELS_DIR") or str(user_cache_path("factcrew") / "models"),
+    )
+    monkeypatch.setenv("XDG_CACHE_HOME", str(Path("cache").absolute()))
+    result = process("factcrew", "check", write("d.md", depots(1)[0]), "-s", write("s.md", depots(1)[1]))
+    assert (result.status, proxy.asked, list(Path("cache").rglob("*"))) == (0, [], [])

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from factcrew.errors import FactcrewError
 from factcrew.llm.prompts import UnusableReply, parse
 from llm.asking import Topic, ask, chat_model
+from servers.base import Reply
 from servers.chat import AnthropicServer, GeminiServer, OllamaServer, OpenAIServer, ToolCall, Withheld, error
 from support import depots, verdicts
 
@@ -68,12 +69,28 @@ def test_a_refused_tool_round_costs_only_that_round(check, model, configure, cap
 
 def test_a_moderated_claim_costs_only_that_claim(check, model):
     flagged = error(
-        403, "Your input was flagged", code=403, metadata={"flagged_input": "credit, credentials"}
+        403,
+        "Your input was flagged. No credits were charged.",
+        code=403,
+        metadata={"flagged_input": "credit, credentials"},
     )
     model.refusal = lambda asked: "9001" in str(asked) and flagged
-    document = check(*depots(3, wrong=[1]))
+    draft, source = depots(3, wrong=[1])
+    document = check(draft.replace("\n\n", " "), source)
     assert verdicts(document) == ["supported", "unchecked", "supported"]
     assert "Your input was flagged" in document.findings[1].reasoning
+
+
+def test_a_model_that_refuses_everything_is_given_up(check, model):
+    model.fail(error(400, "foo/bar is not a valid model ID", code=400))
+    document = check(*depots(60))
+    assert set(verdicts(document)) == {"unchecked"} and len(model.requests) < 60
+    assert any("check the model's name" in warning for warning in document.warnings)
+
+
+def test_a_rate_limit_inside_a_200_is_waited_out(check, model):
+    model.fail(Reply(200, {"error": {"message": "Try again in 0.01s", "code": 429}}), after=2, times=4)
+    assert verdicts(check(*depots(2))) == ["supported"] * 2
 
 
 def test_an_agent_can_do_without_a_system_prompt(check, model, configure):

@@ -49,6 +49,13 @@ def test_crewais_variables_lead_where_they_lead_crewai(environment, variable, na
     [
         ("gpt-4.1-mini", {"OPENAI_API_KEY": "k", "BASE_URL": "http://my.app"}, "api.openai.com"),
         ("openai/qwen", {"BASE_URL": "http://127.0.0.1:8/v1"}, "127.0.0.1:8"),
+        ("openai/gpt-oss-20b", {"BASE_URL": "http://box/v1", "OPENAI_API_KEY": "k"}, "box"),
+        (
+            "ollama/qwen3",
+            {"http_proxy": "me:secret@gate:3128", "no_proxy": ""},
+            "localhost:11434, through the proxy gate:3128",
+        ),
+        ("ollama/qwen3", {"http_proxy": "gate:3128", "no_proxy": "localhost"}, "localhost:11434"),
         ("claude-next", {"ANTHROPIC_API_KEY": "k"}, "api.anthropic.com"),
         ("openrouter/a/b", {"OPENROUTER_API_KEY": "k"}, "openrouter.ai"),
         ("gemini/gemini-3-pro", {"GEMINI_API_KEY": "k"}, "generativelanguage.googleapis.com"),
@@ -61,6 +68,18 @@ def test_crewais_variables_lead_where_they_lead_crewai(environment, variable, na
 def test_the_host_is_the_clients_own(environment, name, variables, host):
     environment(**variables)
     assert choose(name, None).service == f"{name} ({host})"
+
+
+def test_litellm_is_not_left_to_fall_back_to_openai_and_its_key_is_named(environment):
+    environment(LITELLM_LOCAL_MODEL_COST_MAP="true")
+    pytest.importorskip("litellm")
+    with pytest.raises(ConfigError, match="needs LM_STUDIO_API_BASE"):
+        choose("lm_studio/qwen", None)
+    environment(LM_STUDIO_API_BASE="http://box/v1")
+    assert choose("lm_studio/qwen", None).host == "box"
+    assert choose("groq/llama", None).key_variable == "GROQ_API_KEY"
+    names = ("mistral/large", "xai/grok", "together_ai/a/b", "nvidia_nim/a/b", "huggingface/a/b")
+    assert all(choose(name, None).host for name in names)
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ class Prompt(NamedTuple):
 
     @property
     def passages(self):
-        found = re.findall(r'<passage number="(\d+)"[^>]*>\n(.*?)\n</passage>', self.text, re.S)
+        found = re.findall(r'<passage number="(\d+)"[^\n]*>\n(.*?)\n</passage>', self.text, re.S)
         return [(int(n), line) for n, text in found for line in re.split(r"\n|(?<=\.) (?=[A-Z])", text)]
 
 

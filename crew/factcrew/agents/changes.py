@@ -96,7 +96,8 @@ def _guardrails(task: Task) -> dict[str, Any]:
 
 
 def _knowledge(holder: Agent | Crew) -> list[Any]:
-    return list(holder.knowledge_sources or (holder.knowledge.sources if holder.knowledge else ()))
+    settings = workarounds.settings_of(holder)
+    return list(settings["knowledge_sources"] or getattr(settings["knowledge"], "sources", ()))
 
 
 def _warnings(kickoff: Kickoff) -> Iterator[str]:
@@ -105,8 +106,10 @@ def _warnings(kickoff: Kickoff) -> Iterator[str]:
         agent = task.stage_agent
         values = vars(agent) | {"tools": step != "research" and (agent.tools or task.tools)}
         said += keys.sentences(f"the {agent.role}", Agent, values, keys.STAGE_AGENT)
+        if kickoff.crew and not any(agent is one for one in kickoff.crew.agents):
+            yield f"the {agent.role} does {task.name} though it is not among the crew's agents; change it instead"
         said += keys.sentences(str(task.name), Task, vars(task), keys.STAGE_TASK)
     if kickoff.crew:
-        said += keys.sentences("factcrew's tasks", Crew, vars(kickoff.crew), keys.CREW)
+        said += keys.sentences("factcrew's tasks", Crew, workarounds.settings_of(kickoff.crew), keys.CREW)
         yield from [NO_TRAINING] if kickoff.crew._train else ()
     yield from (sentence for _, sentence in said)

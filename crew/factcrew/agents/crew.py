@@ -1,5 +1,6 @@
 """Builds the sequential crew from the YAML: factcrew's three agents and tasks, and any that the user added."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import PurePath
@@ -31,7 +32,7 @@ class FactCrew(workarounds.PrivateCrew):
         if not stored:
             raise ConfigError(
                 "there is nothing to replay, as outputs hold the draft and are stored only if you ask; "
-                "set `store_outputs: true` in settings.yaml, and kick the crew off again"
+                "set `store_outputs: true` in settings.yaml for the kickoff and for the replay"
             )
         if str(task_id) not in stored:
             raise ConfigError(f"the last kickoff had no task {task_id}; its tasks were {', '.join(stored)}")
@@ -120,8 +121,12 @@ def _as_config_error(config: Config, file: str, *names: str) -> Iterator[None]:
         yield
     except ValidationError as error:
         detail = error.errors()[0]
+        # CrewAI names a task by its whole description.
+        reason = re.sub(
+            r"'[^']*\n.*?'(?=\s|\.|$)", "…", detail["msg"].removeprefix("Value error, "), flags=re.S
+        ).rstrip(".")
         place = [*names, *map(str, detail["loc"][:1])]
         raise ConfigError(
             f"{config.where(file, *place)}: CrewAI refuses {'.'.join(place) or 'the tasks'} "
-            f"({detail['msg'].removeprefix('Value error, ').rstrip('.')}); change or remove it"
+            f"({reason}); change or remove it"
         ) from None

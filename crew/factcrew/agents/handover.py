@@ -60,8 +60,12 @@ def _changed(own: Output, edited: Output | str, by: str, warn: Callable[[str], N
     if isinstance(edited, str):
         try:
             edited = kind.model_validate_json(edited[edited.find("{") : edited.rfind("}") + 1])
-        except ValidationError:
-            warn(f"{by} did not hand on JSON of the shape that it was given, so its output changes nothing")
+        except ValidationError as error:
+            detail = error.errors()[0]
+            why = f"{'.'.join(map(str, detail['loc']))} {detail['msg'].lower()}".strip()
+            warn(
+                f"{by} did not hand on JSON of the shape that it was given ({why}), so its output changes nothing"
+            )
             return own
     changed: Output = _CHANGES[kind](own, edited, by)
     return changed

@@ -48,6 +48,7 @@ STAGE_TASK = {
 }
 CREW = {
     "memory": _NO_MEMORY,
+    "planning": _BY_CODE,
     "checkpoint": "a restored crew would lose factcrew's agents; run it again, and the caches answer for what is done",
 }
 _ADDED_AGENT = {"memory": _NO_MEMORY} | dict.fromkeys(

@@ -2,12 +2,13 @@
 
 import asyncio
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import dropwhile
 from typing import Any, NamedTuple, Protocol
 
-from crewai import Crew, Process, Task
+from crewai import Crew, Process, Task, TaskOutput
 from crewai.agents.parser import AgentFinish
 from crewai.events import crewai_event_bus
 from crewai.events.types.agent_events import (
@@ -36,6 +37,8 @@ class Stages(Protocol):
     def judge(self, research: Research) -> Report: ...
 
     def warn(self, message: str) -> None: ...
+
+    def will_write(self, files: Iterable[str]) -> None: ...
 
     def close(self) -> None: ...
 
@@ -76,6 +79,21 @@ class StageTask(workarounds.CodeTask):
     async def aexecute_sync(self, agent: Any = None, context: str | None = None, tools: Any = None) -> Any:
         return await super().aexecute_sync(self.stage_agent, context, tools)
 
+    def _invoke_guardrail_function(self, *args: Any, **kwargs: Any) -> TaskOutput:
+        return self._as_judged(super()._invoke_guardrail_function(*args, **kwargs))
+
+    async def _ainvoke_guardrail_function(self, *args: Any, **kwargs: Any) -> TaskOutput:
+        return self._as_judged(await super()._ainvoke_guardrail_function(*args, **kwargs))
+
+    def _as_judged(self, output: TaskOutput) -> TaskOutput:
+        """No code checks the quotes after the judge, so its guardrail may refuse the report but not change it."""
+        if self.step == "judge" and self._written:
+            report = Report.model_validate_json(self._written)
+            if output.raw != self._written:
+                report.documents[0].warnings.append(f"a guardrail of {self.name} cannot change the report")
+            output.raw, output.pydantic = report.model_dump_json(), report
+        return output
+
 
 class StageAgent(workarounds.CodeAgent):
     """Its own task is run by code, which calls a model for a few claims at a time. At any other it is an ordinary agent."""
@@ -112,6 +130,8 @@ class StageAgent(workarounds.CodeAgent):
             if first._stages:
                 first._stages.close()
             first._stages = self._team.begin(Kickoff(self._inputs, crew, own))
+            ahead = dropwhile(lambda one: one is not task, every)
+            first._stages.will_write(one.output_file for one in ahead if one.output_file)
         stages = first._stages
         if task.retry_count:
             stages.warn(f"a guardrail sent {task.name} back, but code runs that task and cannot take advice")

@@ -30,6 +30,7 @@ from crewai.hooks.llm_hooks import model_call_hooks_dispatched
 from crewai.knowledge.source.base_knowledge_source import BaseKnowledgeSource
 from crewai.llms.retry import run_with_rate_limit_retry
 from crewai.types.usage_metrics import UsageMetrics
+from crewai.utilities.file_handler import FileHandler
 from crewai.utilities.string_utils import interpolate_only
 from crewai.utilities.task_output_storage_handler import TaskOutputStorageHandler
 from pydantic import BaseModel, ConfigDict, PrivateAttr, ValidationError
@@ -130,6 +131,7 @@ class PrivateCrew(Crew):
     """A crew that is not traced, and keeps no copy of the draft unless it is asked to."""
 
     _task_output_handler: Any = PrivateAttr(default_factory=_Forgetful)
+    _withheld: dict[str, Any] = PrivateAttr(default_factory=dict)
 
     @classmethod
     def of(cls, name: str, agents: Sequence[Agent], tasks: list[Task], *, store_outputs: bool) -> Self:
@@ -141,25 +143,56 @@ class PrivateCrew(Crew):
             crew._task_output_handler = TaskOutputStorageHandler()
         return crew
 
+    @contextmanager
+    def _withholding(self) -> Iterator[None]:
+        """A crew's memory, knowledge and planner send the draft or the sources to OpenAI, whatever the agents' models."""
+        outer, names = self._withheld, ("memory", "knowledge", "knowledge_sources", "planning")
+        held = {name: value for name in names if (value := getattr(self, name))}
+        self._withheld = outer | held
+        vars(self).update({name: Crew.model_fields[name].default for name in held})
+        try:
+            yield
+        finally:
+            vars(self).update(held)
+            self._withheld = outer
+
+    def kickoff(self, *args: Any, **kwargs: Any) -> Any:
+        with self._withholding():
+            return super().kickoff(*args, **kwargs)
+
+    async def akickoff(self, *args: Any, **kwargs: Any) -> Any:
+        with self._withholding():
+            return await super().akickoff(*args, **kwargs)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Without a prompt loop, no validation opens a log file that is set after the crew is made."""
+        super().__setattr__(name, value)
+        if name == "output_log_file" and value:
+            self._file_handler = FileHandler(value)
+
     def copy(self) -> Crew:  # type: ignore[override]
         """CrewAI's copy is a plain `Crew`, which stores the draft and embeds the knowledge sources."""
         with _hosts_verbosity_kept():
-            copied = Crew.copy(self.model_copy(update={"knowledge_sources": None}))
+            copied = Crew.copy(self.model_copy(update={"knowledge_sources": None, "memory": False}))
         object.__setattr__(copied, "__class__", type(self))
-        copied._task_output_handler, copied.knowledge_sources = (
-            self._task_output_handler,
-            self.knowledge_sources,
-        )
+        copied.__pydantic_private__.update(_task_output_handler=self._task_output_handler, _withheld={})  # type: ignore[union-attr]
+        copied.knowledge_sources, copied.memory = self.knowledge_sources, self.memory
         return copied
 
     def replay(self, task_id: str, inputs: dict[str, Any] | None = None) -> Any:
         """Unlike a kickoff, a replay does not tell the agents of their crew, nor keep tracing off."""
-        setup_agents(self, self.agents, self.embedder, None, self.step_callback)
         execution = begin_execution(tracing=self.tracing)
         try:
-            return super().replay(task_id, inputs and _plain(inputs))
+            with self._withholding():
+                setup_agents(self, self.agents, self.embedder, None, self.step_callback)
+                return super().replay(task_id, inputs and _plain(inputs))
         finally:
             end_execution(execution)
+
+
+def settings_of(owner: Agent | Crew) -> dict[str, Any]:
+    """Its fields as the user set them."""
+    return vars(owner) | (owner._withheld if isinstance(owner, PrivateCrew) else {})
 
 
 def _plain(inputs: dict[str, Any]) -> dict[str, Any]:
@@ -230,7 +263,8 @@ def silence_logging(kind: type) -> None:
             vars(module)["logging"] = _RootLogging()
 
 
-logging.getLogger("crewai.llm").addFilter(lambda record: not _quiet.get())
+for _logger in ("crewai.llm", "crewai.llms.base_llm", "crewai.flow.runtime"):
+    logging.getLogger(_logger).addFilter(lambda record: not _quiet.get())
 
 
 @contextmanager
@@ -403,7 +437,17 @@ def _litellm_address(llm: LLM) -> str:
     litellm.suppress_debug_info = True  # type: ignore[attr-defined]
     _, provider, _, url = litellm.get_llm_provider(llm.model)
     variables = (f"{provider.upper()}_{end}" for end in ("BASE_URL", "API_BASE"))
-    return str(url or litellm.api_base or next(filter(None, map(os.environ.get, variables)), ""))
+    url = url or litellm.api_base or next(filter(None, map(os.environ.get, variables)), "")
+    if not url and provider in litellm.openai_compatible_providers:
+        raise ConfigError(
+            f"{llm.model} needs {provider.upper()}_API_BASE; without it LiteLLM would send to OpenAI"
+        )
+    return str(url)
+
+
+def litellm_key_variables(llm: LLM) -> list[str]:
+    """Those that LiteLLM looks in and finds unset. It sends the request all the same."""
+    return list(sys.modules["litellm"].validate_environment(llm.model)["missing_keys"])
 
 
 def litellm_loggers() -> list[str]:

@@ -8,33 +8,18 @@ from pathlib import Path
 
 from factcrew.cli.messages import say
 from factcrew.documents import Document
-from factcrew.documents.reading import format_of
 from factcrew.errors import InputError
+from factcrew.pipeline.overwriting import refuse_overwriting
 from factcrew.reports import html, text, writer
 from factcrew.runtime.saving import save
-from factcrew.schema import REPORT_MARK, ClaimsReport, Report
+from factcrew.schema import ClaimsReport, Report
 
 
 def check_destination(output: Path | None, inputs: Iterable[str | Path]) -> None:
     """Refuses before the work is done rather than after."""
-    inputs = list(inputs)
     if not output:
         return
-    if output.exists() and any(Path(path).exists() and output.samefile(path) for path in inputs):
-        raise InputError(
-            f"{output}: this is an input of the run and would be overwritten; name another output file"
-        )
-    folders = [Path(path).resolve() for path in inputs if Path(path).is_dir()]
-    if (
-        output.is_file()
-        and format_of(output)
-        and any(output.resolve().is_relative_to(folder) for folder in folders)
-    ):
-        with output.open("rb") as existing_file:
-            if REPORT_MARK.encode() not in existing_file.read(100):
-                raise InputError(
-                    f"{output}: this is one of the run's sources or drafts and would be overwritten; name another file"
-                )
+    refuse_overwriting(output, list(inputs))
     if output.is_dir():
         raise InputError(f"{output}: this is a folder; name a file to write to")
     existing = next(path for path in (output.absolute(), *output.absolute().parents) if path.exists())

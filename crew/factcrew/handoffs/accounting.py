@@ -1,23 +1,38 @@
 """What a task or guardrail between two stages may change. It cannot lose a claim, nor add evidence."""
 
+import re
+
 from factcrew.handoffs.claims import DraftClaim
 from factcrew.handoffs.outputs import ClaimList, Dossier, Research
 from factcrew.handoffs.passages import Passage
 
 _WORDING = {"claim", "claim_type", "entity", "query"}
+_DIGITS = re.compile(r"\d+")
 
 
 def with_changed_claims(own: ClaimList, changed: ClaimList, by: str) -> ClaimList:
     """Claims may be reworded or added. One that is left out stays, to be reported as unchecked."""
-    theirs = {claim.id: claim for claim in changed.claims}
-    claims = [
-        _reworded(claim, theirs.pop(claim.id))
-        if claim.id in theirs
-        else claim.model_copy(update={"failure": f"{by} left it out", "probes": [], "proofs": []})
-        for claim in own.claims
-    ]
+    theirs: dict[str, DraftClaim] = {}
+    for claim in changed.claims:
+        while claim.id in theirs:
+            claim = claim.model_copy(update={"id": f"{claim.id}+"})
+        theirs[claim.id] = claim
+    claims, warnings = [], list(own.warnings)
+    for claim in own.claims:
+        if not (new := theirs.pop(claim.id, None)):
+            claim = claim.model_copy(update={"failure": f"{by} left it out", "probes": [], "proofs": []})
+        elif set(_DIGITS.findall(claim.claim)) - set(_DIGITS.findall(new.claim)):
+            # A model that corrects the claim would have the wrong draft pass.
+            warnings.append(f"{by} changed a figure of {claim.id}, so that claim is checked as it was")
+        else:
+            if new.claim != claim.claim:
+                warnings.append(
+                    f"{by} reworded claims, so their verdicts are on its words and not the author's"
+                )
+            claim = _reworded(claim, new)
+        claims.append(claim)
     added = [DraftClaim(**claim.model_dump(include={"id", *_WORDING})) for claim in theirs.values()]
-    return own.model_copy(update={"claims": [*claims, *added]})
+    return own.model_copy(update={"claims": [*claims, *added], "warnings": warnings})
 
 
 def _reworded(own: DraftClaim, theirs: DraftClaim) -> DraftClaim:

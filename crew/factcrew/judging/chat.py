@@ -11,6 +11,7 @@ from factcrew.handoffs import Dossier, DraftClaim
 from factcrew.judging import NOTHING_FOUND, Hearing
 from factcrew.judging.answers import Answer, Answers, Overruled, ruling_of
 from factcrew.llm.exhibits import evenly, exhibits, interleaved, shown, within
+from factcrew.llm.failures import Refused
 from factcrew.llm.prompts import Prompter, UnusableReply, fenced
 from factcrew.schema import Ruling
 
@@ -58,20 +59,21 @@ class ChatJudge:
     def rule(self, hearing: Hearing) -> Iterator[tuple[DraftClaim, Ruling | FactcrewError]]:
         """Whatever code cannot accept is asked for once more, with the reason."""
         refused: list[tuple[DraftClaim, str]] = []
-        is_unreadable = False
+        is_unreadable = is_declined = False
         for claim, outcome in self._ask(hearing, ""):
             if isinstance(outcome, Ruling):
                 yield claim, outcome
             else:
                 refused.append((claim, str(outcome)))
                 is_unreadable = is_unreadable or isinstance(outcome, _Unreadable)
+                is_declined = is_declined or isinstance(outcome, _Declined)
         # The usual cause is a reply that ran out of room, so each claim then gets a call to itself.
         for group in evenly(refused, 1 if is_unreadable else self._per_call):
             problems = [
                 f"for claim {at}, {why}" if len(group) > 1 else why for at, (_, why) in enumerate(group, 1)
             ]
             again = replace(hearing, claims=[claim for claim, _ in group])
-            for claim, outcome in self._ask(again, "; ".join(problems)):
+            for claim, outcome in self._ask(again, "; ".join(problems), alone=is_declined):
                 if isinstance(outcome, Overruled):
                     yield claim, outcome.ruling
                 else:
@@ -80,11 +82,16 @@ class ChatJudge:
                         outcome if isinstance(outcome, Ruling) else self._prompter.gave_up(str(outcome)),
                     )
 
-    def _ask(self, hearing: Hearing, problem: str) -> Iterator[tuple[DraftClaim, Ruling | UnusableReply]]:
+    def _ask(
+        self, hearing: Hearing, problem: str, *, alone: bool = False
+    ) -> Iterator[tuple[DraftClaim, Ruling | UnusableReply]]:
+        """`alone` leaves the paragraph out, as a filter may object to another of its sentences."""
+        bare = [claim.model_copy(update={"paragraph": claim.sentence}) for claim in hearing.claims if alone]
         try:
-            answers = self._answers(hearing, problem)
+            answers = self._answers(replace(hearing, claims=bare or hearing.claims), problem)
         except UnusableReply as error:
-            yield from ((claim, _Unreadable(str(error))) for claim in hearing.claims)
+            kind = _Declined if isinstance(error, Refused) else _Unreadable
+            yield from ((claim, kind(str(error))) for claim in hearing.claims)
             return
         for number, claim in enumerate(hearing.claims, 1):
             own = [
@@ -120,6 +127,10 @@ class ChatJudge:
 
 class _Unreadable(UnusableReply):
     """The reply holds no answer for the claim."""
+
+
+class _Declined(_Unreadable):
+    """The service would not answer the request."""
 
 
 def _listed(claims: list[DraftClaim]) -> Iterator[str]:

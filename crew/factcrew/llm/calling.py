@@ -19,7 +19,7 @@ from factcrew.runtime.cache import digest
 from factcrew.runtime.services import Fatal, Service
 
 _ANTHROPIC_REPLY_TOKENS = 8192
-_DENIALS = 12  # A 403 may be about the one text that was sent, but not this many with no answer between.
+_DENIALS = 12  # A refusal may be about the one text that was sent, but not this many before any answer.
 _NO_BEARING_ON_ANSWERS = ("api_key", "stream", "timeout", "max_retries", "callbacks", "_token_usage")
 # Why a provider ends a reply that it will not give: Gemini's, OpenAI's, Anthropic's and Bedrock's words.
 _WITHHELD = (
@@ -111,11 +111,8 @@ class ChatModel:
             try:
                 reply = host.announced(self.llm, messages, tools, send)
             except Refused as refusal:
-                self._denials += refusal.status == 403
-                if self._denials >= _DENIALS and not self._has_answered:
-                    raise Fatal(f"{refusal}; check {self._endpoint.key_variable}") from None
                 if refusal.status not in (400, 404, 422):
-                    raise
+                    raise self._counted(refusal) from None
                 if (further := adapted | self._adaptation(refusal)) != adapted:
                     adapted = further
                 elif shaped:
@@ -123,13 +120,19 @@ class ChatModel:
                 elif refusal.status == 404 and not tools and not self._has_answered:
                     raise not_found(self._endpoint, refusal.detail) from None
                 else:
-                    raise
+                    raise self._counted(refusal) from None
                 self._runtime.spend("model_calls")
             else:
                 self._has_answered, self._adapted = True, adapted
                 if asked_shaped and not shaped:
                     self._takes_schema = False
                 return reply
+
+    def _counted(self, refusal: Refused) -> Refused | Fatal:
+        self._denials += 1
+        if self._denials < _DENIALS or self._has_answered:
+            return refusal
+        return Fatal(f"{refusal}; check the model's name, its address and {self._endpoint.key_variable}")
 
     def _adaptation(self, refusal: Refused) -> dict[str, Any]:
         llm = self.llm

@@ -10,7 +10,8 @@ from factcrew.runtime.services import Fatal, ServiceError, Transient, retry_afte
 
 _SPENT = re.compile(r"insufficient.quota|credit|billing (?:hard|is|account)|payment required|balance", re.I)
 _BAD_KEY = re.compile(
-    r"api.key.(?:not valid|invalid|expired)|invalid.api.key|credentials|security token|authentication", re.I
+    r"api.key.(?:not valid|invalid|expired)|(?:invalid|incorrect).api.key|credentials|security token|authentication",
+    re.I,
 )
 _NO_ACCESS = re.compile(r"api.key|permission.?(?:denied|error)|access.?denied", re.I)
 _FIELD = r"""['"](?:{})['"]: ?(['"])(.*?)\1[,}}]"""
@@ -35,6 +36,8 @@ def explain(error: Exception, endpoint: Endpoint, *, had_schema: bool, had_tools
     reason = " ".join([detail, *(code for _, code in re.findall(_FIELD.format("code|type|status"), text))])
     if limited := throttling(name, status, chain):
         return limited
+    if status == 403 and "flagged_input" in text:  # OpenRouter's moderation, whatever its message says
+        return Refused(f"{name} could not answer ({detail})", status, detail)
     if status == 402 or (status in (400, 403, 429) and _SPENT.search(reason)):
         return Fatal(f"{name} says that the credit is spent; add credit and run again")
     if (
@@ -56,7 +59,9 @@ def explain(error: Exception, endpoint: Endpoint, *, had_schema: bool, had_tools
     if status in (None, 500) and re.search("Connect|Network|Protocol|ReadError", names):
         return Transient(f"cannot reach {name}; check the address and that the server is running")
     if status in (408, 409, 429) or (status or 0) >= 500:
-        return Transient(f"{name} failed (HTTP {status})", retry_after(headers_of(chain)))
+        return Transient(
+            f"{name} failed (HTTP {status}{f': {detail}' if said else ''})", retry_after(headers_of(chain))
+        )
     return Refused(f"{name} could not answer ({detail})", status, detail)
 
 
@@ -70,6 +75,9 @@ def not_found(endpoint: Endpoint, detail: str) -> Fatal:
 
 
 def _status(error: BaseException) -> int | None:
+    # A gateway that has begun its reply puts the provider's failure inside a 200, which CrewAI words like this.
+    if inner := re.search(r"\(upstream code (\d+)\)$", str(error)):
+        return int(inner[1])
     response = getattr(error, "response", None)
     codes = [getattr(error, "status_code", None), getattr(error, "code", None)]
     if isinstance(response, dict):  # Bedrock's

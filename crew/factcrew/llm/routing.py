@@ -5,15 +5,18 @@ import re
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 from crewai import LLM, BaseLLM
 from crewai.llm import PROVIDER_ALIASES
+from crewai.llms.constants import OPENAI_MODELS
 
 from factcrew.agents import workarounds
 from factcrew.errors import ConfigError
 from factcrew.llm import ollama
 from factcrew.llm.choosing import Endpoint, crewai_default, setting
 from factcrew.runtime import redact
+from factcrew.runtime.urls import authority
 
 _NAME = "_factcrew_name"
 # With FACTCREW_BASE_URL set, an agent can still name one of these providers.
@@ -89,7 +92,7 @@ def _address(name: str, provider: str, model: str) -> str:
     if name == crewai_default():
         others_protocol = provider in ("anthropic", "gemini")
         variables = ("BASE_URL", *(() if others_protocol else openai), "API_BASE", "AZURE_API_BASE")
-    elif provider == "openai" and not LLM._validate_model_in_constants(model, provider):
+    elif provider == "openai" and model not in OPENAI_MODELS:
         variables = (*reversed(openai), "BASE_URL", "API_BASE")
     elif provider.startswith("ollama"):
         variables = ("OLLAMA_HOST", "API_BASE")
@@ -142,6 +145,8 @@ def describe(llm: BaseLLM, *, is_given: bool) -> Endpoint:
     try:
         with workarounds.unlogged():
             url = workarounds.address(llm)
+    except ConfigError:
+        raise
     except Exception as error:
         raise _unusable(name, error) from None
     host = ""
@@ -153,8 +158,19 @@ def describe(llm: BaseLLM, *, is_given: bool) -> Endpoint:
     is_ollama = (workarounds.is_crewais(llm) and llm.provider.startswith("ollama")) or host.endswith(":11434")
     if is_ollama and ollama.is_cloud(llm.model):
         host += ", which passes it on to ollama.com"
+    if proxy := _reading_proxy(url):
+        host += f", through the proxy {proxy}"
     provider = "ollama" if is_ollama else llm.provider
     return Endpoint(name, provider, url, host, _key_variable(llm), llm.api_key, llm, is_given)
+
+
+def _reading_proxy(url: str) -> str:
+    """The providers' clients follow the proxy variables even to this machine, and without TLS a proxy sees the text."""
+    proxies = getproxies()
+    proxy = url.startswith("http://") and (proxies.get("http") or proxies.get("all"))
+    if not proxy or proxy_bypass(authority(url)):
+        return ""
+    return authority(proxy if "//" in proxy else f"http://{proxy}")
 
 
 def _key_variable(llm: BaseLLM) -> str:
@@ -162,6 +178,11 @@ def _key_variable(llm: BaseLLM) -> str:
         return "FACTCREW_API_KEY"
     own = f"{llm.provider.upper()}_API_KEY"
     if not llm.api_key:
-        return own if setting(own) and isinstance(llm, LLM) else "the provider's credentials"
+        unset = workarounds.litellm_key_variables(llm) if isinstance(llm, LLM) else []
+        return (
+            own
+            if setting(own) and isinstance(llm, LLM)
+            else " and ".join(unset) or "the provider's credentials"
+        )
     holders = (name for name in (own, *sorted(os.environ)) if setting(name) == llm.api_key)
     return next(holders, own if given_name(llm) else "the api_key of the LLM object")

@@ -1,10 +1,11 @@
 """Sets a run up: the models, the sources and the web, and from them an extractor, a researcher and a judge."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from functools import cached_property, partial
 from importlib import import_module
+from pathlib import Path
 
 from typing_extensions import Self
 
@@ -27,6 +28,7 @@ from factcrew.judging.local import LocalJudge
 from factcrew.pipeline.inputs import Input
 from factcrew.pipeline.models import Models, local_models
 from factcrew.pipeline.options import Options
+from factcrew.pipeline.overwriting import refuse_overwriting
 from factcrew.pipeline.sources import reach, with_knowledge, with_own_code
 from factcrew.research import Researcher
 from factcrew.research.chat import ChatResearcher
@@ -89,12 +91,11 @@ class Resources:
             warnings.append(
                 "there are no sources and the web is off, so the text is checked only against itself"
             )
-        if len(inputs or ()) > 1:
-            warnings += [
-                f"each draft overwrites {file}; put {{name}} into that output_file"
-                for _, task in config.tasks
-                if (file := task.crewai_keys.get("output_file")) and "{" not in str(file)
-            ]
+        self._read: list[str | Path] = [
+            *(given.path for given in inputs or () if given.path),
+            *self.options.sources,
+        ]
+        self._written: dict[Path, str] = {}
         for warning in warnings:
             self.runtime.warn(warning)
         self.embedder, self._reranker, self._entailment = local_models(config, self.runtime.notify)
@@ -110,6 +111,15 @@ class Resources:
             parts.append(f"Queries made from claims go to {', '.join(self._added)}.")
         is_private = not recipients and len(parts) == 1
         return "The text stays on this machine: local models, no web." if is_private else " ".join(parts)
+
+    def will_write(self, files: Iterable[str], draft: str) -> None:
+        """Refuses a task's `output_file` that is a draft or a source, before any task has run."""
+        for file in files:
+            refuse_overwriting(path := Path(file).expanduser(), self._read)
+            if self._written.setdefault(path.resolve(), draft) != draft:
+                self.runtime.warn(
+                    f"several drafts write {file}, which keeps the last; give each a file of its own"
+                )
 
     def load(self) -> None:
         """Raises whatever would fail every claim. One core loads the models while another imports CrewAI."""

@@ -1,6 +1,6 @@
 """The way from a draft to its verdicts: `Run` kicks the crew off, and its three agents do the `Stages`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from factcrew.handoffs import ClaimList, Dossier, DraftClaim, Research
@@ -108,6 +108,9 @@ class Stages:
         draft.progress("judge", "finished", judged=self.section)
         self.findings = findings
         return Report(documents=[draft.report(findings, self.section)], usage=self.resources.runtime.usage())
+
+    def will_write(self, files: Iterable[str]) -> None:
+        self.resources.will_write(files, self.draft.name)
 
     def close(self) -> None:
         """The resources are the run's, and other sections may still need them."""

@@ -76,7 +76,9 @@ def _unreachable(endpoint: Endpoint, proxy: Proxy | None, error: requests.Reques
         return proxy.failure(endpoint.label, error)
     if isinstance(error, requests.Timeout):
         return Transient(f"{endpoint.label} timed out")
-    return Transient(f"{endpoint.label} could not be reached ({type(error).__name__})")
+    return Transient(
+        f"{endpoint.label} could not be reached ({type(error).__name__}); check its address and your connection"
+    )
 
 
 def quoted(endpoint: Endpoint, said: object) -> str:

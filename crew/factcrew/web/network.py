@@ -35,7 +35,7 @@ class Proxy:
         said = f"{subject}: the proxy ({authority(self.url)}) answered HTTP {status}"
         if status == 407:
             return ServiceError(
-                f"{said}; put its login in {self.variable}, as in http://name:password@host:port"
+                f"{said}; put its login in {self.variable}, as name:password@ before the host"
             )
         return Transient(said) if status >= 500 else ServiceError(said)
 

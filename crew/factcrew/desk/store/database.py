@@ -111,6 +111,8 @@ def _url() -> sa.URL:
     try:
         url = sa.make_url(given)
         url = url.set(drivername=_DRIVERS[url.get_backend_name()])
+        if "@" in (url.host or ""):
+            raise ConfigError(f"{VARIABLE} has an @ in its password; write that one as %40")
         if url.database not in (None, "", ":memory:"):
             return url
     except (sa.exc.ArgumentError, KeyError, ValueError):
