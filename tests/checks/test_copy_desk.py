@@ -5,6 +5,8 @@ import pytest
 from servers.site import SiteServer
 from support import verdicts
 
+pytestmark = pytest.mark.slow
+
 HEARING = """# Harbour hearing
 
 Mara Quill, who skippers the Tern, spoke first. "The new quay is not safe in a north wind," she said.

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 ACCOUNTS = """# Harlow Mills
 
 Amounts in thousands of euros

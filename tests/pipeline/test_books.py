@@ -15,6 +15,8 @@ import factcrew
 from documents.builders import make_docx, make_pdf, make_xlsx, scan_of
 from support import EXAMPLE, ROOT, depots, verdicts
 
+pytestmark = pytest.mark.slow
+
 TEXTBOOK = ROOT / "examples" / "textbook"
 ON_TEXTBOOK = ("check", TEXTBOOK / "book.pdf", "-s", TEXTBOOK / "reference.pdf")
 
@@ -57,7 +59,6 @@ def test_a_scanned_page_never_counts_as_checked(write, monkeypatch):
     assert "2" in document.warnings[0]
 
 
-@pytest.mark.slow
 def test_a_killed_run_resumes_without_repeating_finished_claims(model, write, command):
     model.latency = 0.2
     draft, source = depots(60)
