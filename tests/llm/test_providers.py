@@ -84,7 +84,8 @@ def test_a_moderated_claim_costs_only_that_claim(check, model):
 def test_a_model_that_refuses_everything_is_given_up(check, model):
     model.fail(error(400, "foo/bar is not a valid model ID", code=400))
     document = check(*depots(60))
-    assert set(verdicts(document)) == {"unchecked"} and len(model.requests) < 60
+    assert set(verdicts(document)) == {"unchecked"}
+    assert len(model.requests) < 2 * 60  # Otherwise each claim is asked for alone, with a schema and without.
     assert any("check the model's name" in warning for warning in document.warnings)
 
 
