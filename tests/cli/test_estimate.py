@@ -47,6 +47,11 @@ def test_it_needs_no_key_and_follows_the_settings(estimate, configure):
     assert calls() > usual + 40
 
 
+def test_a_providers_search_is_noted_without_its_key(estimate, monkeypatch):
+    monkeypatch.setenv("FACTCREW_SEARCH", "openai")
+    assert "tokens of gpt-4.1-mini" in estimate(depots(3)[0])["notes"][0]
+
+
 def test_the_local_engine_only_searches(estimate):
     found = estimate(depots(30)[0])
     assert (found["model_calls"]["high"], found["searches"]["expected"]) == (0, 30)

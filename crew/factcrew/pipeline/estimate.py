@@ -26,7 +26,7 @@ from factcrew.research.source_index import SourceIndex
 from factcrew.runtime import Runtime
 from factcrew.runtime.urls import is_url
 from factcrew.schema import Step
-from factcrew.web.endpoints import search_endpoint
+from factcrew.web.endpoints import search_model
 
 
 class Case(NamedTuple):
@@ -102,7 +102,7 @@ def _notes(config: Config, evidence: Reach, ranges: dict[str, Range]) -> Iterato
         limits = (getattr(one, what) for one in (evidence.options.limits, config.settings.limits))
         if (limit := next((one for one in limits if one is not None), math.inf)) < ranges[what].high:
             yield f"the run stops at its limit of {limit} {what.replace('_', ' ')}, and leaves the rest unchecked"
-    if ranges["searches"].high and (model := search_endpoint(config.settings.web).model):
+    if ranges["searches"].high and (model := search_model(config.settings.web)):
         yield f"each search also uses tokens of {model}, which are not counted here"
     if others := [*config.tasks.added, *evidence.added]:
         yield f"what you added is not counted: {', '.join(others)}"

@@ -47,6 +47,14 @@ def search_endpoint(settings: WebSettings) -> Endpoint:
     )
 
 
+def search_model(settings: WebSettings) -> str:
+    """The model that searches, if a provider's search is chosen. It takes no key to know."""
+    if (kind := _choice(settings)) not in _PROVIDERS:
+        return ""
+    model = _variable("FACTCREW_SEARCH_MODEL") or settings.search_model or _PROVIDERS[kind][2]
+    return model.removeprefix(f"{kind}/")
+
+
 def serper_endpoint() -> Endpoint | None:
     if not (key := _key("SERPER_API_KEY")):
         return None
@@ -67,11 +75,10 @@ def wiki_endpoint() -> Endpoint:
 def _provider_endpoint(kind: str, settings: WebSettings) -> Endpoint | None:
     if not (key := _key(f"{kind.upper()}_API_KEY")):
         return None
-    name, url, model = _PROVIDERS[kind]
+    name, url, _ = _PROVIDERS[kind]
     variables = [f"{kind.upper()}_BASE_URL", f"{kind.upper()}_API_BASE"]
     url = _url(next(filter(_variable, variables), variables[0]), url)
-    model = _variable("FACTCREW_SEARCH_MODEL") or settings.search_model or model
-    return Endpoint(kind, f"{name}'s web search", url, key, model.removeprefix(f"{kind}/"))
+    return Endpoint(kind, f"{name}'s web search", url, key, search_model(settings))
 
 
 def _choice(settings: WebSettings) -> str:
