@@ -14,10 +14,9 @@ from factcrew.config.environment import packaged
 from factcrew.config.loading import load_config
 from factcrew.config.project import apply_defaults
 from factcrew.config.specs import STAGES, Config
-from factcrew.errors import ConfigError
 from factcrew.extraction.chat import TopicBrief
 from factcrew.llm.choosing import Endpoint, choose, named
-from factcrew.llm.failures import Refused
+from factcrew.llm.failures import Refused, refuses_all
 from factcrew.llm.prompts import Prompter, UnusableReply
 from factcrew.pipeline.models import local_models, prompted_by_crewai
 from factcrew.pipeline.options import Options
@@ -172,9 +171,7 @@ class Examination:
             try:
                 prompter.ask_once("brief", TopicBrief, {"text": _SAMPLE, "topic": ""})
             except Refused as error:
-                raise ConfigError(
-                    f"{error}; check the model's name, its address and {endpoint.key_variable}"
-                ) from None
+                raise refuses_all(endpoint, error) from None
             except UnusableReply as error:
                 self.warn(f"{prompter.gave_up(str(error))}; raise max_tokens, or use a stronger model")
         for warning in runtime.warnings:

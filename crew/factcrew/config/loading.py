@@ -143,7 +143,7 @@ def _parse(path: Path) -> tuple[yaml.Node | None, Any]:
 
 @lru_cache(16)
 def _read(text: str) -> tuple[yaml.Node | None, Any]:
-    """Every run reads the files again, and parsing them takes longer than a check that the caches answer."""
+    """Every run reads the files again, and parsing them is slow."""
     return yaml.compose(text, yaml.SafeLoader), yaml.safe_load(text) or {}
 
 

@@ -12,7 +12,7 @@ from factcrew.agents import workarounds
 from factcrew.config.specs import AgentSpec
 from factcrew.llm import host, ollama
 from factcrew.llm.choosing import Endpoint
-from factcrew.llm.failures import Refused, explain, not_found
+from factcrew.llm.failures import Refused, explain, not_found, refuses_all
 from factcrew.llm.prompts import Message
 from factcrew.runtime import Runtime
 from factcrew.runtime.cache import digest
@@ -132,7 +132,7 @@ class ChatModel:
         self._denials += 1
         if self._denials < _DENIALS or self._has_answered:
             return refusal
-        return Fatal(f"{refusal}; check the model's name, its address and {self._endpoint.key_variable}")
+        return refuses_all(self._endpoint, refusal)
 
     def _adaptation(self, refusal: Refused) -> dict[str, Any]:
         llm = self.llm

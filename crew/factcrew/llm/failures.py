@@ -65,6 +65,10 @@ def explain(error: Exception, endpoint: Endpoint, *, had_schema: bool, had_tools
     return Refused(f"{name} could not answer ({detail})", status, detail)
 
 
+def refuses_all(endpoint: Endpoint, refusal: Refused) -> Fatal:
+    return Fatal(f"{refusal}; check the model's name, its address and {endpoint.key_variable}")
+
+
 def not_found(endpoint: Endpoint, detail: str) -> Fatal:
     remedy = "check the model's name and the server's address"
     if endpoint.provider == "ollama":

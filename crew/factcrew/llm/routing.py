@@ -178,11 +178,9 @@ def _key_variable(llm: BaseLLM) -> str:
         return "FACTCREW_API_KEY"
     own = f"{llm.provider.upper()}_API_KEY"
     if not llm.api_key:
-        unset = workarounds.litellm_key_variables(llm) if isinstance(llm, LLM) else []
-        return (
-            own
-            if setting(own) and isinstance(llm, LLM)
-            else " and ".join(unset) or "the provider's credentials"
-        )
+        variables = []
+        if isinstance(llm, LLM):
+            variables = [own] if setting(own) else workarounds.litellm_key_variables(llm)
+        return " and ".join(variables) or "the provider's credentials"
     holders = (name for name in (own, *sorted(os.environ)) if setting(name) == llm.api_key)
     return next(holders, own if given_name(llm) else "the api_key of the LLM object")
