@@ -1,11 +1,21 @@
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = ROOT / "examples" / "ferry"
+PATIENCE = 120  # only so that a failure ends; nothing is asserted about speed
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
 
 
 class Result(NamedTuple):

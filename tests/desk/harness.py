@@ -9,7 +9,6 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -19,17 +18,7 @@ import httpx
 import psycopg
 
 from servers.chat import Mind
-from support import depots
-
-PATIENCE = 120  # only so that a failure ends; nothing is asserted about speed
-
-
-def until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
-    return result
+from support import PATIENCE, depots, until
 
 
 def free_port():

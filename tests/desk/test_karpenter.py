@@ -3,10 +3,10 @@ import ssl
 import pytest
 import trustme
 
-from desk.harness import until
 from factcrew.desk.karpenter import ANNOTATION, PodMark
 from factcrew.desk.log import log
 from servers.base import Reply, Server
+from support import until
 
 
 class Cluster(Server):

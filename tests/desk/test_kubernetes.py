@@ -12,10 +12,10 @@ import httpx
 import pytest
 import trustme
 
-from desk.harness import ended, free_port, held_after, submit, until
+from desk.harness import ended, free_port, held_after, submit
 from factcrew.cli.arguments import parse
 from factcrew.desk.karpenter import ANNOTATION
-from support import ROOT, depots
+from support import ROOT, depots, until
 
 pytestmark = pytest.mark.live
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from desk.harness import PATIENCE, Process, ended, held_after, submit
+from desk.harness import Process, ended, held_after, submit
 from factcrew.config.loading import copy_config
 from factcrew.desk.store import tokens
 from factcrew.desk.store.database import open_database
 from servers.chat import Mind, OpenAIServer
-from support import depots
+from support import PATIENCE, depots
 
 pytestmark = pytest.mark.slow
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from httpx_sse import connect_sse
 
-from desk.harness import ended, findings, held_after, submit, until
+from desk.harness import ended, findings, held_after, submit
 from factcrew.desk.store import roster
-from support import depots
+from support import depots, until
 
 pytestmark = pytest.mark.slow
 

@@ -6,14 +6,13 @@ import logging
 import os
 import runpy
 import sys
-import threading
 
 import pytest
 from crewai.tasks.task_output import TaskOutput
 
 import factcrew
 from servers.chat import OpenAIServer, ToolCall
-from support import EXAMPLE, ROOT, verdicts
+from support import EXAMPLE, ROOT, until, verdicts
 
 WRONG, RIGHT = (f"The Marram was launched in 2019. It carries {count} passengers." for count in (420, 240))
 SOURCES = [EXAMPLE / "sources"]
@@ -130,9 +129,6 @@ def test_the_hosts_state_is_left_alone_and_nothing_piles_up(capfd):
         return dict(os.environ), logs, sys.stdout, gc.get_threshold(), EventListener().formatter.verbose
 
     def alive():
-        for thread in threading.enumerate():
-            if thread.name.startswith("factcrew"):
-                thread.join(5)
         gc.collect()
         return sum(
             type(thing).__name__ in ("Resources", "OpenDraft", "StageAgent", "Draft")
@@ -142,16 +138,14 @@ def test_the_hosts_state_is_left_alone_and_nothing_piles_up(capfd):
     listener = EventListener()
     listener.verbose = listener.formatter.verbose = True
     try:
-        before = state()
-        counts = []
-        for _ in range(2):
-            for _ in range(10):
-                factcrew.check_text(WRONG, sources=SOURCES)
-            counts.append(alive())
+        before, others = state(), alive()
+        for _ in range(10):
+            factcrew.check_text(WRONG, sources=SOURCES)
+        # CrewAI announces a kickoff's end on a thread of its own, which holds the crew until then.
+        until(lambda: alive() <= others)
         assert state() == before
     finally:
         listener.verbose = listener.formatter.verbose = False
-    assert counts[1] <= counts[0] + 5
     assert capfd.readouterr() == ("", "")
 
 

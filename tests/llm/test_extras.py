@@ -13,7 +13,7 @@ from llm.asking import SPEC, ask, chat_model
 from servers.base import Reply
 from servers.chat import ToolCall
 from servers.chat_extras import AzureServer, BedrockServer, GroqServer
-from support import depots, verdicts
+from support import depots, until, verdicts
 
 pytestmark = pytest.mark.parametrize(
     "kind",
@@ -58,4 +58,4 @@ def test_a_failure_is_sent_once_and_explained(serve, kind, reply, problem):
     server.fail(reply)
     with pytest.raises(FactcrewError, match=problem):
         ask(chat_model(timeout=0.2 if reply.delay else 5))
-    assert len(server.requests) == 1
+    assert len(until(lambda: server.requests)) == 1
