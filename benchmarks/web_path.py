@@ -1,10 +1,10 @@
 """Scores the web path end to end, beside the same engine reading the same sources as files.
 
-    uv run benchmarks/web_path.py CASES... [--among FOLDER] [--model NAME] [-o FILE]
+    uv run benchmarks/web_path.py CASES... [--among FOLDER] [--only WAY] [--model NAME] [-o FILE]
 
 Each case's sources become the pages of one site on loopback, in their own formats, and so do those of every case
 below `--among`. A stand-in for Serper ranks all these pages by BM25, knowing nothing of cases or labels.
-No other site is read.
+No other site is read. FACTCREW_CONFIG_DIR names other YAML.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import json
 import mimetypes
 import os
 import re
+import shutil
 import sqlite3
 import sys
 import tempfile
@@ -23,7 +24,7 @@ from urllib.parse import quote
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from factcrew.config.loading import copy_config
+from factcrew.config.loading import copy_config, load_config
 from factcrew.documents import read_document
 from factcrew.evaluation.cases import score_cases
 from factcrew.evaluation.scores import Scores, score
@@ -33,6 +34,7 @@ from servers.base import Reply
 from servers.serper import SerperServer
 from servers.site import SiteServer
 
+WAYS = ("files", "web")
 FIGURES = ("caught", "false_alarms", "false_passes", "confirmed", "evidence_shown")
 
 
@@ -85,6 +87,7 @@ def publish(cases: list[Path], stack: ExitStack) -> None:
 
 def loopback_config(stack: ExitStack) -> Path:
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+    shutil.copytree(load_config().folder, folder, dirs_exist_ok=True)
     copy_config(folder)
     settings = folder / "settings.yaml"
     settings.write_text(
@@ -105,12 +108,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="+", type=Path)
     parser.add_argument("--among", action="append", type=Path, default=[], help="cases that only add pages")
+    parser.add_argument("--only", choices=WAYS, help="so that whoever answers a relay sees one way alone")
     parser.add_argument("--model", default="local")
     parser.add_argument("-o", "--output", type=Path, help="a file for every labelled statement's verdicts")
     arguments = parser.parse_args()
     if not (cases := cases_in(arguments.cases)):
         parser.error("there is no case in these folders; a case has document.md, sources/ and expected.json")
-    scored: dict[str, list[Scores]] = {"files": [], "web": []}
+    scored: dict[str, list[Scores]] = {way: [] for way in WAYS if arguments.only in (None, way)}
     print(f"{'':<32}{''.join(f'{figure:>16}' for figure in FIGURES)}  unchecked  searches  seconds")
     with ExitStack() as stack:
         publish(cases_in([*cases, *arguments.among]), stack)

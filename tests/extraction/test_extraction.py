@@ -75,6 +75,15 @@ def test_the_brief_makes_a_query_unambiguous(extract, opening, word, other):
     assert other not in query
 
 
+def test_a_sentence_without_a_name_is_searched_for_with_those_of_its_paragraph(extract):
+    elsewhere = "Harl Bank opened in 1950. Harl Bank has 40 branches. Harl Bank charges a fee of $4."
+    here = "Skerrow Mills opened in Tolvane in 1962. Looms were added in 1970. Wool exports doubled in 1980."
+    finding = extract(f"# Two firms that lasted a century\n\n{elsewhere}\n\n{here}")[-1]
+    assert finding["entity"] == "Skerrow Mills"
+    assert {"Skerrow", "Tolvane", "exports"} <= set(finding["query"].split())
+    assert "Harl" not in finding["query"]
+
+
 WORDS = "the mill , and which — ( ) ` ; opened in May 3, 1950 rose by $4 million because 東京 it".split()  # noqa: SIM905
 
 

@@ -3,36 +3,41 @@
 import re
 
 from factcrew.checks.names import find_names
+from factcrew.documents import split_sentences
 from factcrew.handoffs import DraftClaim
-from factcrew.language.words import FUNCTION_WORDS, WORD, stem, terms
+from factcrew.language.words import FUNCTION_WORDS, WORD, terms
 from factcrew.quantities.figures import NAMING, find_figures
 from factcrew.quantities.units import CURRENCIES
 from factcrew.schema import Brief, ClaimType
 
-_TOPIC_WORDS = 6
+_CONTEXT_WORDS = 6
 
 
 def describe(claim: DraftClaim, brief: Brief) -> DraftClaim:
     """Fills in whatever of type, entity and query the claim lacks."""
-    names = [
-        name for text in (claim.wording, claim.before) for name in find_names(text) if not name.isupper()
-    ]
+    around = (claim.paragraph[start:end] for start, end in split_sentences(claim.paragraph))
+    near = (claim.wording, claim.before, *around)
+    names = [name for text in near for name in find_names(text) if not name.isupper()]
     claim.entity = claim.entity or next(iter([*names, *brief.entities]), "")
     if claim.claim_type == "other":
         claim.claim_type = _claim_type(claim.claim)
-    own = list(dict.fromkeys(_keywords(f"{claim.entity} {claim.wording}")))
-    topic = [
-        word
-        for word in _keywords(brief.topic)
-        if stem(word.lower()) not in terms(" ".join(own)) and not word.isdigit()
-    ]
-    claim.query = claim.query or " ".join(own + topic[:_TOPIC_WORDS])
+    claim.query = claim.query or _query(f"{claim.entity} {claim.wording}", " ".join(names), brief.topic)
     return claim
+
+
+def _query(own: str, *contexts: str) -> str:
+    """The claim's words, then a few new ones from each context. A search that needs every word drops the last first."""
+    words = _keywords(own)
+    for context in contexts:
+        known = set(terms(" ".join(words)))
+        new = [word for word in _keywords(context) if set(terms(word)) - known and not word.isdigit()]
+        words += new[:_CONTEXT_WORDS]
+    return " ".join(words)
 
 
 def _keywords(text: str) -> list[str]:
     words = (re.sub("['’]s$", "", word) for word in WORD.findall(text))
-    return [word for word in words if word.lower() not in FUNCTION_WORDS]
+    return list(dict.fromkeys(word for word in words if word.lower() not in FUNCTION_WORDS))
 
 
 def _claim_type(words: str) -> ClaimType:
