@@ -11,7 +11,7 @@ from factcrew.config.loading import copy_config
 from factcrew.desk.store import tokens
 from factcrew.desk.store.database import open_database
 from servers.chat import Mind, OpenAIServer
-from support import PATIENCE, depots
+from support import PATIENCE, ROOT, depots
 
 pytestmark = pytest.mark.slow
 
@@ -214,3 +214,15 @@ def test_pasting_cancelling_past_runs_and_deleting(page, model, write):
     expect(page.get_by_role("heading", name="Run not found")).to_be_visible()
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_label("Access token")).to_be_visible()
+
+
+def test_the_note_of_an_added_task_is_shown_as_text(browser, start, model, monkeypatch):
+    think, note = model.think, "Dear author,\n<b>mend</b> the figure."
+    model.mind = Mind()
+    monkeypatch.setattr(model, "think", lambda asked: note if "Current Task" in asked.text else think(asked))
+    server = start("serve", "--config-dir", ROOT / "examples" / "editor", **model.environment)
+    with server.client() as client, browser.new_context(base_url=str(client.base_url)) as context:
+        page = context.new_page()
+        open_run(page, client, *depots(2, wrong=[1]))
+        page.get_by_text("note_to_author (by a model, not checked)").click()
+        expect(page.get_by_text("<b>mend</b> the figure.")).to_be_visible()

@@ -89,6 +89,7 @@ class Check:
         report = self._run.check([Input(draft.name, document)])
         (checked,) = report.documents
         checked.warnings = [self.without_paths(warning) for warning in checked.warnings]
+        checked.notes = {task: self.without_paths(text) for task, text in checked.notes.items()}
         checked.findings = [self._shown(finding) for finding in checked.findings]
         attempt.finish(report)
 

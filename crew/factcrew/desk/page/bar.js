@@ -111,6 +111,9 @@ function noticesOf(run) {
         h("summary", {}, plural(run.warnings.length, "warning")),
         run.warnings.map((warning) => h("p", {}, sentence(warning))),
       ),
+    ...Object.entries(run.notes).map(([task, text]) =>
+      h("details.notice", {}, h("summary", {}, `${task} (by a model, not checked)`), h("p.written", {}, text)),
+    ),
   ].filter(Boolean);
 }
 

@@ -30,10 +30,11 @@ export class LiveRun extends EventTarget {
 
   async load() {
     const { report, reviews, sources, ...state } = await api("GET", this.path);
-    const { findings, warnings, error } = report.documents[0];
+    const { findings, warnings, notes, error } = report.documents[0];
     if (state.revision < this.state?.revision) return;
     this.state = state;
     this.sources = sources;
+    this.notes = notes;
     this.warnings = [...(state.status === "done" && error ? [error] : []), ...warnings];
     for (const [id, card] of this.cards) {
       if (!(id in reviews) && this.cards.delete(id)) this.#fire("card", card);
