@@ -127,6 +127,14 @@ def test_a_mistake_in_an_added_task_gets_its_line(model, configure, command, abo
     assert message in result.err
 
 
+def test_crewais_refusal_of_a_task_list_does_not_repeat_the_prompts(model, configure, command):
+    for agent in ("claim_extraction_specialist", "evidence_search_researcher"):
+        configure("tasks.yaml", f"  agent: {agent}", f"  agent: {agent}\n  async_execution: true")
+    result = command("check", "draft.md", "-s", "facts.md")
+    assert result.status == 2
+    assert "CrewAI refuses the tasks (Task … is asynchronous" in result.err
+
+
 def test_the_example_editor_writes_one_note_from_the_whole_report(model, command, write):
     draft, facts = depots(30, wrong=[0, 29])
     write("draft.md", draft), write("facts.md", facts)

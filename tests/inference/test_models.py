@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -6,7 +7,8 @@ from huggingface_hub import hf_hub_download
 from onnx import TensorProto, helper
 
 from factcrew.inference import Embedder, Entailment, Reranker
-from factcrew.inference.pins import EMBEDDING_MODEL
+from factcrew.inference.pins import EMBEDDING_MODEL, PINS
+from servers.site import SiteServer
 from support import EXAMPLE, ROOT, process, verdicts
 
 REFERENCE = json.loads((ROOT / "tests" / "reference_scores.json").read_text(encoding="utf-8"))
@@ -91,6 +93,19 @@ def test_the_model_that_an_older_copy_of_the_yaml_names_still_judges(downloaded,
     assert "Leeds" in document.findings[1].evidence[0].quote
     assert verdicts(document) == ["contradicted", "supported", "unverifiable"]
     assert document.findings[0].suggested_text == "The firm has 41 staff"
+
+
+def test_a_download_asks_for_the_pinned_revision(serve, tmp_path):
+    hub = serve(SiteServer())
+    settings = {
+        "HF_ENDPOINT": hub.url,
+        "HF_HUB_CACHE": tmp_path / "hub",
+        "FACTCREW_MODELS_DIR": tmp_path / "own",
+    }
+    os.environ.update({name: str(value) for name, value in settings.items()}, HF_HUB_OFFLINE="0")
+    assert process("factcrew", "extract", EXAMPLE / "draft.md").status == 2
+    asked = {path.rpartition("/")[0] for path in hub.paths if "/resolve/" in path}
+    assert asked == {f"/{EMBEDDING_MODEL}/resolve/{PINS[EMBEDDING_MODEL].revision}"}
 
 
 @pytest.mark.slow

@@ -81,6 +81,13 @@ def test_a_moderated_claim_costs_only_that_claim(check, model):
     assert "Your input was flagged" in document.findings[1].reasoning
 
 
+def test_a_wrong_key_is_told_from_a_bad_request_where_both_are_a_400(model):
+    model.fail(Reply(400, {"code": "invalid-argument", "error": "Incorrect API key provided: xa***ey."}))
+    with pytest.raises(FactcrewError, match="refused the key; check FACTCREW_API_KEY"):
+        ask(chat_model())
+    assert len(model.requests) == 1
+
+
 def test_a_model_that_refuses_everything_is_given_up(check, model):
     model.fail(error(400, "foo/bar is not a valid model ID", code=400))
     document = check(*depots(60))
