@@ -137,9 +137,11 @@ research_evidence:
     investigate_output: One line that says what you found, or that you found nothing.
     search_sources: Searches the user's trusted sources by words and meaning, and returns whole passages with their headings.
     search_web: Searches the web, and returns addresses with snippets. A result is not evidence until you have read its page.
-    read_page: "Reads a page that search_web returned or the draft cites, and returns its passages on the claim. Cited: {links}"
+    read_page: >-
+      Reads a page that a passage came from, search_web returned or the draft cites. Returns its passages on the claim
+      or, if you give a query, on that instead, such as other rows of a table. Cited: {links}
     nothing_found: Nothing relevant was found.
-    unknown_address: Only an address that search_web returned or the draft cites can be read. Search first.
+    unknown_address: Only an address that a passage came from, search_web returned or the draft cites can be read. Search first.
 
 judge_claims:
   agent: fact_check_judge

@@ -162,6 +162,29 @@ def test_the_second_round_finds_evidence_with_tools(site, search, model):
     assert "/leak" not in site.paths
 
 
+def long_page(site, search, fact):
+    """One fact in other words than the claim's, among more passages on the claim's words than a judge is shown."""
+    lookalikes = "".join(
+        f"<h2>The Orvel bridge, walk {at}</h2><p>{f'The Orvel bridge is long, say the walkers of group {at}. ' * 8}</p>"
+        for at in range(60)
+    )
+    page = f"<html><body><article>{lookalikes}<h2>Surveyor's ledger</h2><p>{fact}</p></article></body></html>"
+    search.results = [site.add("/walks", page)]
+    return search.results[0]
+
+
+@pytest.mark.parametrize("by", ["nothing", "plan", "tool"])
+def test_a_models_own_words_find_their_passage_in_a_long_page(site, search, model, by):
+    url = long_page(site, search, fact := "Chainage between abutments totals 412.")
+    query = "surveyor ledger chainage abutments"
+    planned = [query, "chainage totals"] if by == "plan" else ["Orvel"]
+    model.mind.plan = lambda prompt: {"searches": [{"claim": 1, "queries": planned}]}
+    steps = [ToolCall("read_page", {"url": url, "query": query if by == "tool" else ""}), "Done."]
+    model.mind.investigate = lambda prompt: steps[len(prompt.tool_results)]
+    factcrew.check_text(WRONG)
+    assert (fact in model.prompts[-1].text) == (by != "nothing")
+
+
 def test_a_claim_is_unchecked_if_no_page_could_be_read(site, search, either_engine):
     search.results = [site.add(f"/{number}", Reply(403)) for number in range(8)]
     (document,) = factcrew.check_text(WRONG).documents

@@ -110,7 +110,8 @@ class ChatResearcher:
 
     def _look_outside(self, inquiry: Inquiry, draft: Fingerprint) -> None:
         if inquiry.planned:
-            self._local.look_outside(inquiry.dossier, draft, inquiry.planned.pop(0), inquiry.read)
+            self._local.look_outside(inquiry.dossier, draft, inquiry.planned, inquiry.read)
+            inquiry.planned.pop(0)
 
     def _investigate(self, inquiry: Inquiry, brief: Brief, draft: Fingerprint) -> None:
         dossier = inquiry.dossier

@@ -36,7 +36,7 @@ class LocalResearcher:
         def work(claim: DraftClaim) -> Dossier:
             dossier = self.open(claim, draft)
             if claim.given is None and not claim.failure:
-                self.look_outside(dossier, draft, claim.query, set(), self._suffices)
+                self.look_outside(dossier, draft, (), set(), self._suffices)
             return dossier
 
         # The phrases of a sentence share one search, which the first pays for.
@@ -66,7 +66,7 @@ class LocalResearcher:
         self,
         dossier: Dossier,
         draft: Fingerprint,
-        query: str,
+        queries: Sequence[str],
         read: set[str],
         suffices: Callable[[Dossier], bool] = lambda dossier: False,
     ) -> None:
@@ -74,9 +74,9 @@ class LocalResearcher:
         with self._step(dossier):
             for tool in self.plugins.tools:
                 if not suffices(dossier):
-                    self._consult(tool, dossier, draft, query)
+                    self._consult(tool, dossier, draft, next(iter(queries), dossier.claim.query))
             if self.online and not suffices(dossier):
-                _add(dossier, self.online.gather(dossier, draft, query, read))
+                _add(dossier, self.online.gather(dossier, draft, queries, read))
 
     def _consult(self, source: EvidenceSource, dossier: Dossier, draft: Fingerprint, query: str) -> None:
         try:

@@ -27,9 +27,9 @@ class Notebook:
         self._online = researcher.online
         self._plugins = researcher.plugins
         self._say = say
-        self._offered = set(dossier.claim.links)
+        self._offered = {*dossier.claim.links, *dossier.pages}
 
-    def tools(self) -> dict[str, Callable[[str], str]]:
+    def tools(self) -> dict[str, Callable[..., str]]:
         own = (
             {"search_sources": self.search_sources}
             if self._library.has_sources or self._plugins.sources
@@ -55,7 +55,7 @@ class Notebook:
         lines = (f"{result.url}\n{result.title}: {result.snippet}"[:600] for result in results)
         return fenced("\n\n".join(lines)) or self._say("nothing_found")
 
-    def read_page(self, url: str) -> str:
+    def read_page(self, url: str, query: str = "") -> str:
         # An address of the model's own making could carry the draft to a site that a page asked for.
         url = url.strip()
         if not self._online or url not in self._offered or not self._online.may_read(url):
@@ -63,7 +63,7 @@ class Notebook:
         try:
             if not self._online.visit(self.dossier, self._draft, url):
                 return self.dossier.pages.get(url) or self._say("nothing_found")
-            return self._keep(self._online.read(self.dossier.claim, self._draft, url))
+            return self._keep(self._online.read(self.dossier.claim, self._draft, url, query.strip()))
         except FactcrewError as error:
             return self._failed(error)
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 from factcrew.errors import FactcrewError
@@ -32,12 +32,16 @@ class Online:
         self._failing: set[str] = set()
         self._lock, self._indexing = threading.Lock(), threading.Lock()
 
-    def gather(self, dossier: Dossier, draft: Fingerprint, query: str, tried: set[str]) -> list[Passage]:
+    def gather(
+        self, dossier: Dossier, draft: Fingerprint, queries: Sequence[str], tried: set[str]
+    ) -> list[Passage]:
         """The best passages of pages not yet `tried`, ranked together as the trusted sources are.
 
+        `queries` are a model's wordings of the claim: the first is searched for, and all rank the passages.
         A page that fails gives way to the next. A service that fails leaves the search unfinished.
         """
         pages: list[str] = []
+        query = next(iter(queries), dossier.claim.query)
         try:
             for count, url in enumerate(self._addresses(dossier.claim, query, tried), 1):
                 tried.add(url)
@@ -46,7 +50,7 @@ class Online:
                     break
         except FactcrewError as error:
             dossier.failure = dossier.failure or str(error)
-        return self._best(dossier.claim, draft, pages) if pages else []
+        return self._best(Question.of(dossier.claim, queries), draft, pages) if pages else []
 
     def may_read(self, url: str) -> bool:
         """A link to a file, or to a domain that the user ruled out, is not a page that failed."""
@@ -66,8 +70,9 @@ class Online:
             dossier.pages[url] = None
         return has_text
 
-    def read(self, claim: DraftClaim, draft: Fingerprint, url: str) -> list[Passage]:
-        return self._best(claim, draft, [url])[:_PER_PAGE]
+    def read(self, claim: DraftClaim, draft: Fingerprint, url: str, query: str = "") -> list[Passage]:
+        """Its passages on the claim, or on a model's query."""
+        return self._best(Question.by(query) if query else Question.of(claim), draft, [url])[:_PER_PAGE]
 
     def warn_of(self, dossier: Dossier) -> None:
         """Of its pages that were not read. A cited page has a warning of its own."""
@@ -84,14 +89,12 @@ class Online:
             is_named = len(self._failing) <= _WARNINGS
         self._runtime.warn(message if is_named else "pages of further sites were not read, or not in full")
 
-    def _best(self, claim: DraftClaim, draft: Fingerprint, urls: list[str]) -> list[Passage]:
+    def _best(self, question: Question, draft: Fingerprint, urls: list[str]) -> list[Passage]:
         """Of all the pages, and of the first alone: a page on a like subject must not push its passages out."""
         with self._indexing:
             index = self._index(tuple(sorted(urls)), draft)
         left_out = dict.fromkeys([(), tuple(urls[1:])])
-        return self._retriever.merged(
-            self._retriever.search(Question.of(claim), index, one) for one in left_out
-        )
+        return self._retriever.merged(self._retriever.search(question, index, one) for one in left_out)
 
     def _new_index(self, urls: tuple[str, ...], draft: Fingerprint) -> Index:
         """One for each set of pages, so that a claim's evidence does not depend on what others have read."""

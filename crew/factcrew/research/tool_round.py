@@ -28,13 +28,14 @@ class _Query(BaseModel):
 
 class _Address(BaseModel):
     url: str
+    query: str = ""
 
 
 class _NotebookTool(BaseTool):
-    _use: Callable[[str], str] = PrivateAttr()
+    _use: Callable[..., str] = PrivateAttr()
 
-    def _run(self, query: str = "", url: str = "") -> str:
-        return self._use(query or url)
+    def _run(self, **arguments: str) -> str:
+        return self._use(**arguments)
 
 
 class _AddedTool(BaseTool):
