@@ -232,7 +232,7 @@ def test_a_reader_that_stops_leaves_the_search_unfinished(serve, search):
 
 def test_neither_standing_nor_one_site_crowds_out_the_rest(serve, search):
     firecrawl = serve(FirecrawlServer())
-    hosts = ["news.example", *["town.gov"] * 3, "port.gov"]
+    hosts = ["news.example", *["town.gov"] * 4, "port.gov"]
     search.results = [
         firecrawl.add(f"https://{host}/{at}", "Granite is a hard rock.") for at, host in enumerate(hosts)
     ]
@@ -240,7 +240,7 @@ def test_neither_standing_nor_one_site_crowds_out_the_rest(serve, search):
     assert [url[-1] for url in firecrawl.scraped] == ["0", "1", "2"]
     search.results = search.results[1:]
     factcrew.check_text(WRONG, cache=False)
-    assert [url[-1] for url in firecrawl.scraped[3:]] == ["1", "2", "4"]
+    assert [url[-1] for url in firecrawl.scraped[3:]] == ["1", "2", "3", "5"]
 
 
 @pytest.mark.parametrize(

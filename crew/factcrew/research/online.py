@@ -1,7 +1,6 @@
 """Evidence from the web: the pages that the draft cites, then those that a search finds. Always whole pages."""
 
 import threading
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
@@ -15,7 +14,7 @@ from factcrew.research.retrieval import Retriever
 from factcrew.runtime import Runtime
 from factcrew.runtime.services import Fatal, ServiceError
 from factcrew.runtime.urls import is_url
-from factcrew.web import PREFERRED, Result, Web, site
+from factcrew.web import PREFERRED, Web, site
 
 _PER_PAGE = 4  # passages of a page that is read alone
 _WARNINGS = 5  # sites that are named as failing
@@ -39,14 +38,18 @@ class Online:
 
         `queries` are a model's wordings of the claim: the first is searched for, and all rank the passages.
         A page that fails gives way to the next. A service that fails leaves the search unfinished.
+        If several pages are all of one site, one of another is read too, so that there is a second witness.
         """
         pages: list[str] = []
-        query = next(iter(queries), dossier.claim.query)
+        query, most = next(iter(queries), dossier.claim.query), self._pages_per_claim
+        offered = self._addresses(dossier.claim, query, tried)
+        wanted = (url for url in offered if len(pages) < most or site(url) != site(pages[0]))
         try:
-            for count, url in enumerate(self._addresses(dossier.claim, query, tried), 1):
+            for count, url in enumerate(wanted, 1):
                 tried.add(url)
                 pages += [url] * self.visit(dossier, draft, url)
-                if len(pages) >= self._pages_per_claim or (pages and count >= 2 * self._pages_per_claim):
+                lacks_witness = len(pages) > 1 and len(set(map(site, pages))) == 1
+                if (len(pages) >= most and not lacks_witness) or (pages and count >= 2 * most):
                     break
         except FactcrewError as error:
             dossier.failure = dossier.failure or str(error)
@@ -109,7 +112,7 @@ class Online:
         # Standing says nothing of relevance, so it must not crowd out the search's best, unless that is a blog.
         best = min(results, key=lambda result: (not self.web.standing(result.url), result.rank), default=None)
         results.sort(key=lambda result: (self.web.standing(result.url) < PREFERRED, result is not best))
-        yield from _spread(results, Counter(map(site, tried)), max(1, self._pages_per_claim - 1))
+        yield from (result.url for result in results)
 
     def _read_passages(self, url: str, draft: Fingerprint) -> list[Passage]:
         page = self.web.read(url)
@@ -120,15 +123,3 @@ class Online:
             self._warn(url, page.warnings[0])
         standing = self.web.standing(url)
         return [passage.model_copy(update={"standing": standing}) for passage in passages_of(page)]
-
-
-def _spread(results: list[Result], sites: Counter[str], most: int) -> Iterator[str]:
-    """In order, but a site that has had `most` pages waits for the others, so that there is a second witness."""
-    repeats = []
-    for result in results:
-        if sites[site(result.url)] >= most:
-            repeats.append(result.url)
-        else:
-            sites[site(result.url)] += 1
-            yield result.url
-    yield from repeats
