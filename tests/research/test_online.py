@@ -185,6 +185,18 @@ def test_a_models_own_words_find_their_passage_in_a_long_page(site, search, mode
     assert (fact in model.prompts[-1].text) == (by != "nothing")
 
 
+def test_a_model_can_ask_a_long_table_for_one_year(site, search, model):
+    rows = (f"{year},{','.join(str(year * n % 977) for n in range(2, 14))}" for year in range(1800, 2000))
+    table = "\n".join(["Year,Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep,Oct,Nov,Dec", *rows])
+    search.results = [url := site.add("/tolls.csv", Reply(body=table, headers={"Content-Type": "text/csv"}))]
+    years = ["1843", "1907", "1968"]
+    steps = [*(ToolCall("read_page", {"url": url, "query": f"{year} Jun Jul"}) for year in years), "Done."]
+    model.mind.investigate = lambda prompt: steps[len(prompt.tool_results)]
+    factcrew.check_text(WRONG)
+    results = model.asked("investigate")[-1].tool_results
+    assert [year in result for year, result in zip(years, results, strict=True)] == [True] * 3
+
+
 def test_a_claim_is_unchecked_if_no_page_could_be_read(site, search, either_engine):
     search.results = [site.add(f"/{number}", Reply(403)) for number in range(8)]
     (document,) = factcrew.check_text(WRONG).documents

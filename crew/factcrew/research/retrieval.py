@@ -85,6 +85,9 @@ class Retriever:
             return _scoped(question, index, _fused(lanes), scope)
         if self._reranker:
             ranked = _with_tables(self._reranked(self._reranker, question, index, lanes), lanes, tables)
+            if question.labels and not question.sentence:
+                # A model's query may be little more than a date, which only the search by words sees.
+                ranked = list(dict.fromkeys([*lanes[0][0][:1], *ranked]))
             return within(_scoped(question, index, ranked[: 2 * _RERANKED], scope), PER_CLAIM)
         own = [[(found, 1.0), (by_meaning(blind(phrase)), 1.0)] for phrase, found in by_phrase.items()]
         rankings = [_with_tables(_fused([*lanes, *more]), [*lanes, *more], tables) for more in own or [[]]]
