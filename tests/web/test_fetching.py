@@ -90,9 +90,11 @@ def test_size_is_capped_after_decompression(pages, new_web, is_packed):
 
 
 def test_a_slow_drip_ends_at_the_timeout(pages, new_web):
-    drip = Reply(body=itertools.chain([PAGE.encode()], [b" "] * 200), headers=HTML, drip=0.02)
+    parts = iter([PAGE.encode(), *[b" "] * 1000])
+    drip = Reply(body=parts, headers=HTML, drip=0.02)
     with pytest.raises(Transient, match="timed out"):
         new_web(timeout_seconds=0.3).read(pages.add("/slow", drip))
+    assert next(parts, None), "the reader waited for the whole page"
 
 
 def test_redirects_share_one_timeout(pages, new_web):
