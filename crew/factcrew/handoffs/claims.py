@@ -1,6 +1,7 @@
 """A claim with all that the stages know of it."""
 
 import re
+from collections.abc import Sequence
 from urllib.parse import unquote
 
 from pydantic import BaseModel, ConfigDict
@@ -90,6 +91,10 @@ class DraftClaim(Claim):
     def own_text(self) -> str:
         """The author's words for it, without markup."""
         return self.sentence[slice(*self.stretch)] if self.stretch else self.claim
+
+    def first_query(self, planned: Sequence[str]) -> str:
+        """For a search that takes one query: a model's first, or else the claim's own."""
+        return next(iter(planned), self.query)
 
     def public(self) -> Claim:
         shown = self.denial.model_dump(include={"claim", "span", "sentence"}) if self.denial else {}

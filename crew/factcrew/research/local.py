@@ -52,7 +52,7 @@ class LocalResearcher:
             with self._step(dossier):
                 dossier.passages = self.library.evidence(claim, draft, queries)
                 for source in self.plugins.sources if claim.given is None else ():
-                    self._consult(source, dossier, draft, next(iter(queries), claim.query))
+                    self._consult(source, dossier, draft, claim.first_query(queries))
         return dossier
 
     def look_again(self, dossier: Dossier, draft: Fingerprint, query: str) -> None:
@@ -74,7 +74,7 @@ class LocalResearcher:
         with self._step(dossier):
             for tool in self.plugins.tools:
                 if not suffices(dossier):
-                    self._consult(tool, dossier, draft, next(iter(queries), dossier.claim.query))
+                    self._consult(tool, dossier, draft, dossier.claim.first_query(queries))
             if self.online and not suffices(dossier):
                 _add(dossier, self.online.gather(dossier, draft, queries, read))
 

@@ -41,8 +41,8 @@ class Online:
         If several pages are all of one site, one of another is read too, so that there is a second witness.
         """
         pages: list[str] = []
-        query, most = next(iter(queries), dossier.claim.query), self._pages_per_claim
-        offered = self._addresses(dossier.claim, query, tried)
+        most = self._pages_per_claim
+        offered = self._addresses(dossier.claim, dossier.claim.first_query(queries), tried)
         wanted = (url for url in offered if len(pages) < most or site(url) != site(pages[0]))
         try:
             for count, url in enumerate(wanted, 1):
