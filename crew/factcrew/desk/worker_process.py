@@ -4,8 +4,10 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from contextlib import suppress
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
 
 from factcrew.desk.log import log
@@ -30,7 +32,11 @@ class WorkerProcess:
         context = multiprocessing.get_context("spawn")
         self._news, teller = context.Pipe(duplex=False)
         self._process = context.Process(target=_work, args=(*self._arguments, teller))
-        self._process.start()
+        _hold_ctrl_c(True)  # The process inherits this, or Python would print a traceback as it starts.
+        try:
+            self._process.start()
+        finally:
+            _hold_ctrl_c(False)
         teller.close()
 
     def await_ready(self) -> None:
@@ -69,16 +75,24 @@ def _work(options: Options, settings: DeskSettings, teller: Connection) -> None:
     gc.set_threshold(200_000, 20, 100)  # As in the command line, for CrewAI's import.
     signal.signal(signal.SIGINT, _interrupt_once)
     threading.Thread(target=_follow_parent, daemon=True).start()
-    try:
-        from factcrew.desk.worker import Worker
+    # The parent answers a problem by interrupting this process, which may still be telling it.
+    with suppress(KeyboardInterrupt, OSError):
+        _hold_ctrl_c(False)
+        try:
+            from factcrew.desk.worker import Worker
 
-        Worker(options, settings).work(on_ready=lambda: teller.send(""))
-    except Exception as error:
-        with suppress(OSError):
+            Worker(options, settings).work(on_ready=lambda: teller.send(""))
+        except Exception as error:
             teller.send(cause(error))
-    except KeyboardInterrupt:
-        pass
     os._exit(0)
+
+
+def _hold_ctrl_c(held: bool) -> None:
+    """In this thread, until it is let through."""
+    if sys.platform != "win32":
+        if held:
+            resource_tracker.ensure_running()  # Its start would end the hold.
+        signal.pthread_sigmask(signal.SIG_BLOCK if held else signal.SIG_UNBLOCK, {signal.SIGINT})
 
 
 def _interrupt_once(*_: object) -> None:
