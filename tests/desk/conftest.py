@@ -24,7 +24,7 @@ def _need(found, what):
 @pytest.fixture(scope="session")
 def postgres():
     _need(find_initdb(), "PostgreSQL")
-    with Postgres() as server:
+    with Postgres(fsync=False) as server:
         yield server
 
 
@@ -93,13 +93,13 @@ def checked(client, take, model):
 
 @pytest.fixture
 def start(tmp_path):
-    """Starts `serve` or `worker` as a process."""
+    """Starts `serve` or `worker` as a process. A test that fails shows their logs."""
     with ExitStack() as stack:
 
         def start(command, *arguments, **environment):
             port = ("--port", 0) if command == "serve" else ()
-            return stack.enter_context(
-                Process(tmp_path, command, "--no-web", *port, *arguments, **environment)
-            )
+            process = Process(tmp_path, command, "--no-web", *port, *arguments, **environment)
+            stack.callback(lambda: print(process.log))
+            return stack.enter_context(process)
 
         yield start

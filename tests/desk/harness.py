@@ -34,7 +34,10 @@ def find_initdb():
 
 
 class Postgres:
-    """A server of its own, in a temporary folder."""
+    """A server of its own, in a temporary folder. Without `fsync`, a busy disk cannot stall its commits."""
+
+    def __init__(self, *, fsync=True):
+        self._fsync = fsync
 
     def __enter__(self):
         self._folder = tempfile.mkdtemp(prefix="factcrew-postgres-")
@@ -53,7 +56,7 @@ class Postgres:
 
     def start(self):
         options = f"-p {self._port} -c listen_addresses=127.0.0.1 -c unix_socket_directories="
-        self._run("pg_ctl", "start", "--wait", "--log=log", "-o", options)
+        self._run("pg_ctl", "start", "--wait", "--log=log", "-o", f"{options} -c fsync={self._fsync}")
 
     def stop(self):
         self._run("pg_ctl", "stop", "--wait", "--mode=fast")

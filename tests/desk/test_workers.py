@@ -3,6 +3,7 @@
 import re
 import signal
 import subprocess
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -16,7 +17,8 @@ from support import depots, until
 pytestmark = pytest.mark.slow
 
 CLAIMS = 20
-QUICKLY = ("--lost-seconds", 4)
+LOST_SECONDS = 4
+QUICKLY = ("--lost-seconds", LOST_SECONDS)
 
 
 def judged(model):
@@ -24,8 +26,15 @@ def judged(model):
 
 
 def partly_done(client, run, count):
-    until(lambda: len(findings(client, run)) == count)
-    return findings(client, run)
+    def has_come_far_enough():
+        state = client.get(run).json()
+        assert state["status"] != "failed", state["error"]
+        return len(state["report"]["documents"][0]["findings"]) >= count
+
+    until(has_come_far_enough)
+    found = findings(client, run)
+    assert len(found) == count, {one["reasoning"] for one in found}
+    return found
 
 
 def assert_finished_once(client, run, model, before):
@@ -43,12 +52,19 @@ def holder_first(workers, run):
 
 
 @pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
-def test_a_killed_workers_run_is_finished_by_another(database_url, client, start, model):
+def test_a_run_goes_to_another_worker_after_a_kill_but_not_after_a_stall(
+    database_url, database, client, start, model
+):
     workers = [worker.ready() for worker in [start("worker", *QUICKLY), start("worker", *QUICKLY)]]
     with held_after(model, 6):
         run = submit(client, *depots(CLAIMS, wrong=[3]))
         before = partly_done(client, run, 6)
         client.put(f"{run}/findings/{before[0]['id']}/decision", json={"choice": "reject"})
+        with database.begin() as connection:
+            connection.exec_driver_sql("LOCK TABLE desk_workers")
+            time.sleep(LOST_SECONDS + 2)
+        until(lambda: len(roster.alive(database, LOST_SECONDS)) == 2)
+        assert not any("Queued again" in worker.log for worker in workers)
         victim, survivor = holder_first(workers, run)
         victim.signal(signal.SIGKILL)
         victim.status()
@@ -147,3 +163,10 @@ def test_bad_settings_stop_serve_before_it_listens(start):
         and "Traceback" not in server.log
         and "is at" not in server.log
     )
+
+
+def test_a_worker_that_is_interrupted_as_serve_starts_it_leaves_no_traceback(start, write):
+    press = "import os, sys\nif '--multiprocessing-fork' in sys.orig_argv: os.kill(os.getpid(), 2)"
+    server = start("serve", PYTHONPATH=str(write("hook/sitecustomize.py", press).parent.resolve()))
+    assert server.status() == 2
+    assert "the worker died as it started" in server.log and "Traceback" not in server.log

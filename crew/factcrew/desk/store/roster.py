@@ -1,5 +1,8 @@
 """Which workers are alive. Times are the database's, so the machines' clocks need not agree."""
 
+import math
+import time
+from collections.abc import Collection
 from datetime import timedelta
 
 import sqlalchemy as sa
@@ -7,6 +10,8 @@ import sqlalchemy as sa
 from factcrew.desk.shapes import Crew
 from factcrew.desk.store.database import upsert
 from factcrew.desk.store.tables import Moment, now, workers
+
+_SHORTEST_STALL = 3  # seconds; a worker reports in and looks at the others every second
 
 
 def beat(database: sa.Engine, worker: str, crew: Crew) -> None:
@@ -29,3 +34,22 @@ def alive(database: sa.Engine, lost_seconds: float) -> dict[str, Crew]:
             for row in connection.execute(query)
             if (row.now - row.seen_at).total_seconds() <= lost_seconds
         }
+
+
+class Lookout:
+    """One worker's view of who is alive. What kept it from the database may have silenced every worker."""
+
+    def __init__(self, database: sa.Engine, lost_seconds: float) -> None:
+        self._database = database
+        self._lost_seconds = lost_seconds
+        self._looked = time.monotonic()
+        self._stall_ended = -math.inf
+
+    def alive(self) -> Collection[str]:
+        """After a stall or an outage, each worker has `lost_seconds` afresh to report in."""
+        heard = alive(self._database, self._lost_seconds)
+        before, self._looked = self._looked, time.monotonic()
+        if self._looked - before > max(_SHORTEST_STALL, self._lost_seconds / 2):
+            self._stall_ended = self._looked
+        is_too_soon = self._looked - self._stall_ended < self._lost_seconds
+        return alive(self._database, math.inf) if is_too_soon else heard
