@@ -15,6 +15,9 @@ from factcrew.pipeline.models import local_models
 from servers.chat import OpenAIServer
 from support import ROOT, Result
 
+# Test modules import CrewAI as they are collected, which would start its exporter and take over the signals.
+os.environ["CREWAI_DISABLE_TELEMETRY"] = "true"
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
@@ -41,7 +44,7 @@ def models(request):
         ):
             del os.environ[name]
     os.environ["PYTHON_DOTENV_DISABLED"] = "1"  # CrewAI would load the checkout's own .env
-    prepare_environment()  # Some tests run a plain crew before any of ours has switched CrewAI's telemetry off.
+    prepare_environment()
     if any(map(needs_models, request.session.items)):
         for model in local_models(load_config(ROOT / "config"), print):
             store.converted(model.name, classify=model.classify, variable=model.variable, notify=print)

@@ -31,7 +31,8 @@ def test_a_plain_kickoff_agrees_with_a_check_in_sections(write):
     assert crew.kickoff(inputs={"document": draft}).pydantic.documents == checked.documents
 
 
-def test_copies_of_the_crew_work_and_store_no_draft(write):
+def test_copies_of_the_crew_work_and_store_no_draft(write, monkeypatch):
+    monkeypatch.delenv("CREWAI_DISABLE_TELEMETRY")
     crew = factcrew.FactCheckCrew(sources=[write("facts.md", "The firm has 41 staff.")], cache=False).crew()
     crew.kickoff(inputs={"text": "The firm has 9140 staff."})
     outputs = crew.kickoff_for_each([{"text": f"The firm employs {count} staff."} for count in (9140, 41)])
