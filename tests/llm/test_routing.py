@@ -10,7 +10,7 @@ from factcrew.llm.choosing import choose
 from llm.asking import ask, chat_model
 from servers.base import Reply
 from servers.chat import GeminiServer, OpenAIServer, error
-from support import process
+from support import process, until
 
 
 @pytest.fixture
@@ -139,3 +139,4 @@ def test_vertex_keeps_the_timeout_and_blames_the_location_for_a_404(serve):
     for problem, timeout in (("did not answer in time", 0.1), ("GOOGLE_CLOUD_LOCATION", 5)):
         with pytest.raises(FactcrewError, match=problem):
             ask(chat_model("vertex_ai/gemini-3-pro", timeout))
+        until(lambda: server.requests)

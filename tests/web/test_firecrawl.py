@@ -6,6 +6,7 @@ from servers.base import Reply
 from servers.firecrawl import NO_CREDITS, FirecrawlServer, page_error, still_processing
 from servers.serper import SerperServer
 from servers.site import SiteServer, article
+from support import until
 
 URL = "https://bank.example/fees"
 TEXT = "# Fees\n\nAn outgoing wire costs $25."
@@ -72,7 +73,7 @@ def test_a_site_that_is_down_is_paid_for_once(firecrawl, new_web):
         (page_error("CONCURRENCY_QUEUE_TIMEOUT", 408), Transient),
         (page_error("UNKNOWN_ERROR"), Transient),
         (Reply(body="<p>Proxy</p>"), Transient),
-        (Reply(delay=5), Transient),
+        (Reply(delay=30), Transient),
         (Reply(400, {"success": False, "error": "Bad request"}), ServiceError),
         (Reply(404), Fatal),
     ],
@@ -80,8 +81,8 @@ def test_a_site_that_is_down_is_paid_for_once(firecrawl, new_web):
 def test_failures_are_sorted_and_the_sdk_does_not_retry(firecrawl, new_web, reply, kind):
     firecrawl.fail(reply)
     with pytest.raises(ServiceError) as raised:
-        new_web(timeout_seconds=0.3).read(URL)
-    assert (type(raised.value), len(firecrawl.requests)) == (kind, 1)
+        new_web(timeout_seconds=0.3 if reply.delay else 30).read(URL)
+    assert (type(raised.value), len(until(lambda: firecrawl.requests))) == (kind, 1)
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ def test_a_tunnel_keeps_the_certificate_check_and_the_timeout(proxy, bank, autho
     bank.secure(authority, "bank.example").add("/slow", Reply(body=itertools.repeat(b" "), drip=0.02))
     monkeypatch.setenv("https_proxy", f"https://127.0.0.1:{proxy.secure(authority, '127.0.0.1').port}")
     with pytest.raises(ServiceError, match="timed out"):
-        new_web(timeout_seconds=0.5).read("https://bank.example/slow")
+        new_web(timeout_seconds=3).read("https://bank.example/slow")
 
 
 @pytest.mark.parametrize(

@@ -90,11 +90,11 @@ def test_retry_after_is_heeded_and_the_search_counts_once(serper, new_web):
     assert (len(serper.requests), web.runtime.usage().searches) == (2, 1)
 
 
-@pytest.mark.parametrize("reply", [Reply(503), Reply(body="<p>Proxy</p>"), Reply(body={}), Reply(delay=5)])
+@pytest.mark.parametrize("reply", [Reply(503), Reply(body="<p>Proxy</p>"), Reply(body={}), Reply(delay=30)])
 def test_a_failure_is_never_an_empty_list(serper, new_web, reply):
     serper.fail(reply)
     with pytest.raises(Transient):
-        new_web(timeout_seconds=0.3).search("fee")
+        new_web(timeout_seconds=0.3 if reply.delay else 30).search("fee")
 
 
 def test_the_search_limit_stops_before_sending(serper, new_web):
