@@ -1,6 +1,7 @@
 """The report and its parts: what `check` returns and what `--format json` writes."""
 
 from collections import Counter
+from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel, Field, computed_field
@@ -88,6 +89,8 @@ class Evidence(BaseModel):
     date: str | None = None
     stance: Stance
     quote: str
+    columns: list[str] = Field(default=[], description="For a table's row, the header of each cell.")
+    note: str | None = Field(default=None, description="What its table says of all its values.")
 
 
 class Ruling(BaseModel):
@@ -104,12 +107,26 @@ class Ruling(BaseModel):
     evidence: list[Evidence] = []
 
 
+class Signature(BaseModel):
+    who: str
+    at: datetime
+
+
+class Decision(Signature):
+    """What an editor on the review desk made of a finding."""
+
+    choice: Literal["accept", "edit", "reject"]
+    text: str | None = Field(description="What takes the place of the words; empty to cut them.")
+    span: Span | None = Field(default=None, description="Those words, if they are not the finding's span.")
+
+
 class Finding(Ruling, Claim):
     """A claim with its verdict."""
 
     accepted: bool = Field(
         default=False, description="A baseline file lists it, so it does not fail the run."
     )
+    decision: Decision | None = Field(default=None, description="Only in a report from the review desk.")
 
     @property
     def flagged(self) -> bool:
@@ -149,6 +166,7 @@ class DocumentReport(BaseModel):
         default={}, description="What tasks added in the YAML wrote, by name. Not checked."
     )
     error: str | None = Field(default=None, description="Why the draft, or a part of it, could not be read.")
+    sign_off: Signature | None = Field(default=None, description="Only in a report from the review desk.")
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -5,13 +5,14 @@ from contextlib import ExitStack
 import pytest
 from fastapi.testclient import TestClient
 
-from desk.harness import Postgres, Process, find_initdb, submit
+from desk.harness import Postgres, Process, find_initdb, findings, submit
 from factcrew.desk.api.app import create_app
 from factcrew.desk.checking import Check
 from factcrew.desk.settings import DeskSettings
 from factcrew.desk.store import tables
 from factcrew.desk.store.attempts import Attempt
 from factcrew.desk.store.database import open_database
+from factcrew.desk.store.selections import SelectionAttempt
 from factcrew.pipeline.options import Options
 
 
@@ -89,6 +90,41 @@ def checked(client, take, model):
         return run
 
     return checked
+
+
+@pytest.fixture
+def follow_up(client, take, model):
+    """Puts the next version of a run through the crew: `draft`, or else the draft with its fixes."""
+
+    def follow_up(run, draft=None, sources=(), name="draft.md", server_sources=(), **form):
+        files = [("document", (name, draft))] * bool(draft) + [("sources", source) for source in sources]
+        response = client.post(f"{run}/versions", files=files, data=form)
+        assert response.status_code == 202, response.text
+        model.prompts.clear()
+        options = Options(sources=server_sources, web=False, cache=False)
+        Check(take(response.headers["Location"]), options).run()
+        return response.headers["Location"]
+
+    return follow_up
+
+
+@pytest.fixture
+def check_words(client, database, model):
+    """Selects words of a run's draft, has them checked as a worker would, and gives their findings."""
+
+    def check_words(run, draft, words):
+        start = draft.index(words)
+        cards = client.post(f"{run}/selections", json={"start": start, "end": start + len(words)}).json()
+        with database.connect() as connection:
+            row = connection.execute(
+                tables.findings.select().where(tables.findings.c.ticket.is_not(None))
+            ).first()
+        Check(SelectionAttempt.begin(database, row.run_id, row.ticket), Options(web=False)).run()
+        return [
+            one for one in findings(client, run) if one["id"] in [card["finding"]["id"] for card in cards]
+        ]
+
+    return check_words
 
 
 @pytest.fixture

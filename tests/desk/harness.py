@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections import Counter
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -16,6 +17,7 @@ from uuid import uuid4
 
 import httpx
 import psycopg
+import sqlalchemy as sa
 
 from servers.chat import Mind
 from support import PATIENCE, depots, until
@@ -165,6 +167,17 @@ def held_after(model, verdicts):
         released.set()
 
 
+def write_first_version(url):
+    """Fills a database as the first release wrote it. The dumps are of that format: never regenerate them."""
+    old = sa.create_engine(url.replace("postgresql:", "postgresql+psycopg:"))
+    dump = Path(__file__).with_name(f"version_1.{old.dialect.name}.sql").read_text()
+    with old.begin() as connection:
+        driver = connection.connection.driver_connection
+        driver.executescript(dump) if old.dialect.name == "sqlite" else driver.execute(dump)
+    old.dispose()
+    return url
+
+
 def upload(client, draft, sources=(), name="draft.md", **form):
     """`sources` is one text, or pairs of name and content."""
     sources = [("facts.md", sources)] if isinstance(sources, str) else sources
@@ -177,6 +190,18 @@ def submit(client, *arguments, **form):
     response = upload(client, *arguments, **form)
     assert response.status_code == 202, response.text
     return f"/api/runs/{response.json()['id']}"
+
+
+def decide(client, run, finding, choice, text=None, **more):
+    return client.put(f"{run}/findings/{finding}/decision", json={"choice": choice, "text": text, **more})
+
+
+def rate(client, run, finding, target, **rating):
+    return client.put(f"{run}/findings/{finding}/feedback/{target}", json=rating)
+
+
+def judged(model):
+    return Counter(claim for prompt in model.asked("verdict") for claim in prompt.claims)
 
 
 def findings(client, run):

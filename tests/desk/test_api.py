@@ -1,7 +1,9 @@
+import io
 import json
 
 import pytest
 from httpx_sse import connect_sse
+from reportlab.pdfgen.canvas import Canvas
 
 from desk.harness import findings, submit, upload
 from factcrew.desk.checking import Check, prepare
@@ -113,6 +115,48 @@ def test_a_bad_draft_is_refused_at_once(open_desk, name, content, status, cause)
     response = upload(client, content, "A source.", name=name)
     assert response.status_code == status and cause in response.json()["detail"]
     assert client.get("/api/runs").json() == []
+
+
+def test_sources_that_cannot_be_evidence_are_each_named(client):
+    bad = {
+        "empty.md": (b"", "the document is empty"),
+        "locked.pdf": (make_locked_pdf(), "is encrypted"),
+        "photo.png": (b"\x89PNG\x00", "is a picture"),
+        "blank.html": (b"<img src=a.png>", "has no text"),
+    }
+    sources = [("facts.md", "A source."), *((name, content) for name, (content, _) in bad.items())]
+    lines = upload(client, "A draft.", sources, strict=True).json()["detail"].splitlines()
+    assert [line.partition(":")[0] for line in lines] == list(bad)
+    assert all(cause in line and "; " in line for line, (_, cause) in zip(lines, bad.values(), strict=True))
+    assert upload(client, "A draft.", sources[1:]).status_code == 422
+    assert client.get("/api/runs").json() == []
+    assert upload(client, "A draft.", sources).status_code == 202
+
+
+def make_locked_pdf():
+    canvas = Canvas(file := io.BytesIO(), encrypt="secret")
+    canvas.drawString(72, 700, "A source.")
+    canvas.save()
+    return file.getvalue()
+
+
+def test_paging_skips_no_run_when_others_are_deleted_or_added(database_url, client):
+    runs = [submit(client, "A draft.", "A source.") for _ in range(5)]
+    last = client.get("/api/runs", params={"limit": 2}).json()[-1]
+    for run in runs[3:]:
+        client.delete(run)
+    submit(client, "A draft.", "A source.")
+    rest = client.get("/api/runs", params={"before": last["created_at"], "after_id": last["id"]}).json()
+    assert [f"/api/runs/{run['id']}" for run in rest] == runs[2::-1]
+
+
+def test_a_cancelled_run_says_what_is_left(client, take):
+    run, progress = submit(client, "A draft.", "A source."), Progress(unread=30)
+    progress.steps["extract"].claims = 5
+    take(run).record(progress, Finding(id="c1", claim="A claim.", verdict="supported", reasoning="So."))
+    client.post(f"{run}/cancel")
+    said = "4 of the 5 claims found are left, besides those in about 30 sentences not yet read"
+    assert said in client.get(f"{run}/report").text
 
 
 def test_sources_are_counted_and_those_of_one_name_kept_apart(client):

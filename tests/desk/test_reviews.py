@@ -3,23 +3,17 @@ import json
 from datetime import datetime, timezone
 from zipfile import ZipFile
 
+import pytest
 from dateutil.parser import isoparse
 
-from desk.harness import findings, submit
+from desk.harness import decide, findings, rate, submit
 from documents.builders import make_docx, make_pdf
 from factcrew.desk.shapes import Progress
 from factcrew.desk.store import tokens
 from factcrew.documents import read_bytes
-from factcrew.schema import Finding, Span
+from factcrew.reports import FORMATS
+from factcrew.schema import Finding, Report, Span
 from support import depots
-
-
-def decide(client, run, finding, choice, text=None):
-    return client.put(f"{run}/findings/{finding}/decision", json={"choice": choice, "text": text})
-
-
-def rate(client, run, finding, target, **rating):
-    return client.put(f"{run}/findings/{finding}/feedback/{target}", json=rating)
 
 
 def test_the_copy_has_the_taken_fixes_and_every_other_byte(database_url, client, checked):
@@ -116,3 +110,115 @@ def test_reviews_record_who_and_when_and_export_for_eval(
 
     scores = command("eval", write("labels.jsonl", exported), "--no-web", "--format", "json").json
     assert [item["expected"] == item["given"] for item in scores["items"]] == [True, False, True]
+
+
+def as_editor(client, database, name):
+    client.headers["Authorization"] = f"Bearer {tokens.add(database, name)}"
+
+
+def test_a_decision_on_a_stale_card_is_refused_with_who_decided_what(database_url, database, client, checked):
+    run = checked(*depots(1, wrong=[0]))
+    seen = client.get(run).json()["revision"]
+    as_editor(client, database, "day desk")
+    rate(client, run, "c1", "verdict", thumb="up")
+    for _ in range(2):  # as when the answer is lost
+        assert decide(client, run, "c1", "edit", "It holds few.", seen=seen).status_code == 200
+    as_editor(client, database, "night desk")
+    for refused in (
+        decide(client, run, "c1", "reject", seen=seen),
+        client.delete(f"{run}/findings/c1/decision?seen={seen}"),
+    ):
+        assert refused.status_code == 409 and "day desk has rewritten it as “It holds few.”" in refused.text
+    for stale in (f"corrected?seen={seen}", f"report?seen={seen}"):
+        assert client.get(f"{run}/{stale}").status_code == 409
+    assert client.put(f"{run}/sign-off?seen={seen}").status_code == 409
+    assert client.post(f"{run}/versions", data={"seen": seen}).status_code == 409
+    assert client.get(f"{run}/corrected?seen={client.get(run).json()['revision']}").text == "It holds few."
+
+    review = decide(client, run, "c1", "reject").json()["review"]
+    assert (review["replaced"]["who"], review["replaced"]["text"]) == ("day desk", "It holds few.")
+    client.delete(f"{run}/findings/c1/decision")
+    assert "night desk has undone" in decide(client, run, "c1", "accept", seen=review["revision"]).text
+
+
+def test_a_sign_off_holds_the_decisions_and_every_report_shows_them(database_url, database, client, checked):
+    assert client.put(f"{submit(client, 'A draft.', 'A source.')}/sign-off").status_code == 409
+    run = checked(*depots(4, wrong=range(3)))
+    as_editor(client, database, "night <desk>")
+    for name, *decision in (
+        ("c1", "accept"),
+        ("c2", "reject"),
+        ("c3", "edit", ""),
+        ("c4", "edit", "It is full."),
+    ):
+        decide(client, run, name, *decision).raise_for_status()
+    assert client.put(f"{run}/sign-off").json()["sign_off"]["who"] == "night <desk>"
+    for refused in (
+        decide(client, run, "c2", "accept"),
+        client.post(f"{run}/resume"),
+        client.post(f"{run}/selections", json={"start": 0, "end": 9}),
+        client.put(f"{run}/sign-off"),
+    ):
+        assert refused.status_code == 409 and "night <desk> has signed" in refused.text
+    for format in set(FORMATS) - {"json"}:
+        report = client.get(f"{run}/report?format={format}").text
+        for deed in (
+            "Accepted by night",
+            "Rejected by night",
+            "Cut by night",
+            "It is full.",
+            "Signed off by night",
+        ):
+            assert deed in report, format
+        assert format not in ("html", "markdown") or " <desk>" not in report
+    (document,) = Report(**client.get(f"{run}/report?format=json").json()).documents
+    assert [one.decision.choice for one in document.findings] == ["accept", "reject", "edit", "edit"]
+    assert document.sign_off.at >= document.findings[-1].decision.at
+    client.delete(f"{run}/sign-off")
+    assert decide(client, run, "c2", "accept").status_code == 200
+
+
+def test_a_thumb_down_without_a_verdict_leaves_a_colleagues_label(database, client, checked):
+    run = checked(*depots(3, wrong=range(3)))
+    as_editor(client, database, "day desk")
+    rate(client, run, "c1", "verdict", thumb="down", right_verdict="outdated")
+    decide(client, run, "c2", "accept")
+    as_editor(client, database, "night desk")
+    decide(client, run, "c3", "accept")
+    for name in ("c1", "c2", "c3"):
+        rate(client, run, name, "verdict", thumb="down")
+    exported = client.get("/api/labels").text.splitlines()
+    assert [json.loads(line)["label"] for line in exported] == ["outdated", "contradicted"]
+
+
+@pytest.mark.parametrize(
+    ("name", "draft", "typed", "escaped"),
+    [
+        ("a.md", "**{}**", "**It holds 5** [crates](https://a.example), <b>net</b>.", r"\[x](y) \<i>"),
+        ("a.html", "<p><b>{}</b></p>", '<b>It holds 5</b> <a href="/a">crates</a>.', "[x](y) &lt;i&gt;"),
+    ],
+)
+def test_an_editors_markup_is_kept_and_a_suggestions_stays_text(client, take, name, draft, typed, escaped):
+    text = (draft := draft.format("It holds 9 crates.")).index("It")
+    run = submit(client, draft, "A source.", name=name)
+    span, fix = Span(text="It holds 9", start=text, end=text + 10), "It holds [x](y) <i> 5"
+    finding = Finding(
+        id="c1", claim="It.", span=span, suggested_text=fix, verdict="outdated", reasoning="So."
+    )
+    take(run).record(Progress(), finding)
+    decide(client, run, "c1", "accept")
+    assert f"It holds {escaped} 5 crates." in client.get(f"{run}/corrected").text
+    decide(client, run, "c1", "edit", typed, scope="sentence")
+    assert client.get(f"{run}/corrected").text.removeprefix("<p>").removesuffix("</p>") == typed
+
+
+def test_cuts_beside_each_other_are_tidied_together_and_apart(database_url, client, checked):
+    first, second = depots(2)[0].split("\n\n")
+    run = checked(f"Depots:\n\n- **{first} {second}**\n- Others.\n", depots(2)[1])
+    for name in ("c2", "c3"):
+        decide(client, run, name, "edit", "").raise_for_status()
+    assert client.get(f"{run}/corrected").text == "Depots:\n\n- Others.\n"
+    before = client.get(run).json()["revision"]
+    client.delete(f"{run}/findings/c2/decision")
+    assert client.get(f"{run}/corrected").text == f"Depots:\n\n- **{first}**\n- Others.\n"
+    assert client.get(run).json()["reviews"]["c3"]["revision"] > before

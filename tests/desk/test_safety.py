@@ -98,7 +98,9 @@ def test_an_upload_of_unstated_length_is_limited_too(open_desk):
 
 
 def test_names_and_uploads_stay_text(client):
-    run = submit(client, "A draft.", [("page.html", "<script>alert(1)</script>")], name="a;b=é\u202e'.md")
+    run = submit(
+        client, "A draft.", [("page.html", "<p>A.<script>alert(1)</script>")], name="a;b=é\u202e'.md"
+    )
     assert client.get(f"{run}/corrected").headers["Content-Disposition"] == (
         "attachment; filename=\"a_b__ _.revised.md\"; filename*=UTF-8''a%3Bb%3D%C3%A9%20%27.revised.md"
     )

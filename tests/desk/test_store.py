@@ -1,23 +1,25 @@
+"""Where both databases are tried, each starts as the first release wrote it."""
+
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from fastapi.testclient import TestClient
 
-from desk.harness import findings, free_port, submit, upload
-from factcrew.desk.api.app import create_app
-from factcrew.desk.settings import DeskSettings
+from desk.harness import findings, free_port, submit, upload, write_first_version
 from factcrew.desk.shapes import Progress
-from factcrew.desk.store import tables
+from factcrew.desk.store import tables, tokens
 from factcrew.desk.store.attempts import Superseded
-from factcrew.desk.store.database import open_database
 from factcrew.desk.store.results import SharedCache
 from factcrew.schema import DocumentReport, Finding, Report
 from support import depots
+
+
+@pytest.fixture
+def database_url(database_url):
+    return write_first_version(database_url)
 
 
 def finding(verdict, name="c1"):
@@ -28,32 +30,6 @@ def test_the_migrations_make_the_tables(database_url, database):
     with database.connect() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": "desk_version"})
         assert compare_metadata(context, tables.metadata) == []
-
-
-def test_a_database_of_the_first_version_opens(database_url):
-    """The dumps are of the released format: never regenerate them."""
-    old = sa.create_engine(database_url.replace("postgresql:", "postgresql+psycopg:"))
-    dump = Path(__file__).with_name(f"version_1.{old.dialect.name}.sql").read_text()
-    with old.begin() as connection:
-        driver = connection.connection.driver_connection
-        driver.executescript(dump) if old.dialect.name == "sqlite" else driver.execute(dump)
-    old.dispose()
-    database = open_database()
-    app = create_app(database, DeskSettings(require_tokens=True))
-    client = TestClient(app, headers={"Authorization": "Bearer fc_first-version"})
-    (listed,) = client.get("/api/runs").json()
-    run = f"/api/runs/{listed['id']}"
-    assert [found["verdict"] for found in findings(client, run)] == ["supported", "contradicted"]
-    assert client.get(run).json()["reviews"]["c2"]["feedback"][0]["note"] == "Clear."
-    assert client.get(f"{run}/corrected").text == depots(2)[0]
-    assert len(client.get(f"{run}/layout").json()["elements"]) == 2
-    database.dispose()
-
-
-@pytest.mark.slow
-def test_processes_may_start_at_once_on_an_empty_database(database_url, start):
-    servers = [start("serve", "--no-worker") for _ in range(2)]
-    assert [server.client().get("/healthz").status_code for server in servers] == [200, 200]
 
 
 def test_a_newer_database_is_refused(database_url, database, command):
@@ -134,8 +110,11 @@ def test_results_are_shared_unless_told_otherwise_or_expired(database_url, datab
     assert SharedCache(database, one, reuse=False).get("key") == "value\x00"
 
 
-def test_deleting_a_run_leaves_nothing_of_it(database_url, database, client, checked):
-    run = checked(*depots(2, wrong=[1]))
+def test_deleting_a_run_leaves_nothing_of_it(database_url, database, client, checked, write):
+    draft, facts = depots(2, wrong=[1])
+    client.delete(f"/api/runs/{client.get('/api/runs').json()[0]['id']}")
+    tokens.revoke(database, "night desk")
+    run = checked(draft, server_sources=(str(write("facts.md", facts)),))
     client.put(f"{run}/findings/c2/decision", json={"choice": "accept"}).raise_for_status()
     client.put(f"{run}/findings/c2/feedback/verdict", json={"thumb": "up"}).raise_for_status()
     assert client.delete(run).status_code == 204
@@ -147,5 +126,5 @@ def test_deleting_a_run_leaves_nothing_of_it(database_url, database, client, che
             if connection.execute(table.select()).first()
         ] == []
     assert not [
-        path for path in Path(os.environ["FACTCREW_HOME"]).rglob("*.*") if b"Bramford" in path.read_bytes()
+        path for path in Path(os.environ["FACTCREW_HOME"]).rglob("*.*") if b"holds 9001" in path.read_bytes()
     ]

@@ -1,5 +1,7 @@
 import io
+import subprocess
 from datetime import datetime, timezone
+from pathlib import Path
 from zipfile import ZipFile
 
 import docx
@@ -8,11 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
+from desk.harness import decide
 from documents.builders import WORD, make_docx, make_raw_docx, run
 from factcrew.documents import read_bytes
-from factcrew.documents.changes import word_changes
+from factcrew.documents.changes import Change, word_changes
 from factcrew.documents.docx_tracking import Revision, track_changes
 from factcrew.schema import Span
+from support import depots
 
 WHEN = datetime(2026, 1, 2, 3, 4, 5, tzinfo=timezone.utc)
 BOLD = '<r><rPr><b/></rPr><t xml:space="preserve">{}</t></r>'
@@ -83,6 +87,71 @@ def test_a_table_is_fixed_in_its_cell_and_other_parts_are_untouched():
     assert [name for name in before.namelist() if before.read(name) != after.read(name)] == [
         "word/document.xml"
     ]
+
+
+@pytest.mark.parametrize(
+    ("new", "bold"),
+    [
+        ("It costs $15 a year", []),
+        ("It costs about $25 a year", [" $25"]),
+        ("It takes $25", [" $25"]),
+    ],
+)
+def test_added_words_take_no_emphasis_or_link_from_their_neighbour(new, bold):
+    data = make_raw_docx(f'<p>{run("It costs ")}<hyperlink r:id="link">{BOLD.format("$15")}</hyperlink></p>')
+    copy = tracked(data, ("It costs $15", new))
+    assert select(copy, "//w:ins/w:r[w:rPr/w:b]/w:t/text()") == bold
+    assert " a year" not in "".join(select(copy, "//w:hyperlink//w:t/text()"))
+    assert (read_bytes(copy, "a.docx").text, rejected(copy)) == (new, "It costs $15")
+
+
+def test_words_added_to_what_is_all_bold_are_bold():
+    copy = tracked(make_raw_docx(f"<p>{BOLD.format('It is free')}</p>"), ("It is free", "It is free today"))
+    assert select(copy, "//w:ins/w:r[w:rPr/w:b]/w:t/text()") == [" today"]
+
+
+def test_a_cut_sentence_takes_its_footnote_along():
+    body = f'<p>{run("It is big. It costs $15.")}<r><footnoteReference w:id="2"/></r>{run(" It is red.")}</p>'
+    data = make_raw_docx(body, f'<footnote w:id="2"><p>{run("Since 1931.")}</p></footnote>')
+    copy = track_changes(data, "a.docx", [Revision(Change(11, 25, ""), "desk", WHEN, is_cut=True)])
+    assert read_bytes(copy, "a.docx").text == "It is big. It is red."
+
+
+@pytest.fixture
+def download(client, checked):
+    """With a cut item, a cut row, a rewrite and an accepted fix."""
+    first, second, third, fourth = depots(4, wrong=[3])[0].split("\n\n")
+    table = [["Depot", "Crates"], ["North", "7"], ["South", "none"]]
+    run = checked(
+        make_docx(f"- {first}", f"- {second}", f"{third} {fourth}", table), depots(4)[1], name="a.docx"
+    )
+    decide(client, run, "c1", "edit", "")
+    decide(client, run, "c3", "edit", "The Coldford depot is full.")
+    decide(client, run, "c4", "accept")
+    decide(client, run, "c5", "edit", "")
+    return client.get(f"{run}/corrected").content
+
+
+ACCEPTED = [
+    "The Bramford depot holds 101 crates.",
+    "The Coldford depot is full. The Dunford depot holds 103 crates.",
+    "South | none",
+]
+
+
+def test_a_cut_deletes_its_paragraph_or_row(download):
+    assert [block.text for block in read_bytes(download, "a.docx").blocks] == ACCEPTED
+    assert len(select(download, "//w:pPr/w:rPr/w:del")) == len(select(download, "//w:trPr/w:del")) == 1
+
+
+@pytest.mark.live
+def test_libreoffice_reads_cuts_and_rewrites_as_tracked_changes(download, write, tmp_path):
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    subprocess.run(["soffice", profile, "--convert-to", "fodt", write("a.docx", download)], check=True)
+    root = etree.parse("a.fodt").getroot()
+    changes = [etree.QName(region[0]).localname for region in root.iterfind(".//{*}changed-region")]
+    assert changes.count("insertion") == 2 and changes.count("deletion") >= 4
+    assert 'text-changes-only="false"' in Path("a.fodt").read_text()  # the row is deleted, not only its words
 
 
 _SENTENCES = st.lists(st.sampled_from(["a", "bb", "1,200", "🚢", "&", "é."]), min_size=1, max_size=8).map(

@@ -1,4 +1,7 @@
-"""Real processes, each with a FACTCREW_HOME of its own, so that only the database is shared."""
+"""Real processes, each with a FACTCREW_HOME of its own, so that only the database is shared.
+
+Each test starts from a database that the first release wrote.
+"""
 
 import re
 import signal
@@ -10,7 +13,7 @@ from pathlib import Path
 import pytest
 from httpx_sse import connect_sse
 
-from desk.harness import ended, findings, held_after, submit
+from desk.harness import ended, findings, held_after, judged, submit, write_first_version
 from factcrew.desk.store import roster
 from support import depots, until
 
@@ -21,8 +24,9 @@ LOST_SECONDS = 4
 QUICKLY = ("--lost-seconds", LOST_SECONDS)
 
 
-def judged(model):
-    return Counter(claim for prompt in model.asked("verdict") for claim in prompt.claims)
+@pytest.fixture
+def database_url(database_url):
+    return write_first_version(database_url)
 
 
 def partly_done(client, run, count):
@@ -153,6 +157,10 @@ def test_one_worker_through_cancelling_a_bad_draft_and_an_outage(
     finally:
         postgres.start()
     assert_finished_once(client, run, model, before)
+
+    (card,) = client.post(f"{run}/selections", json={"start": 0, "end": 35}).json()
+    until(lambda: not client.get(run).json()["reviews"][card["finding"]["id"]]["is_waiting"])
+    assert [found["verdict"] for found in findings(client, run)[:2]] == ["supported"] * 2
 
 
 def test_bad_settings_stop_serve_before_it_listens(start):

@@ -281,6 +281,12 @@ class AnthropicServer(ChatServer):
 
 
 class GeminiServer(ChatServer):
+    ANSWER = "**No.** The registry gives <100> crates."
+    SUGGESTIONS = (
+        "<style>.chip { color: rgb(1, 2, 3) }</style><script>document.body.remove()</script>"
+        '<div class="carousel"><a class="chip" href="http://127.0.0.1:9/search?q=a&amp;b">depot crates</a></div>'
+    )
+
     @property
     def environment(self):
         urls = {"GOOGLE_GEMINI_BASE_URL": self.url, "GOOGLE_VERTEX_BASE_URL": self.url}
@@ -292,6 +298,13 @@ class GeminiServer(ChatServer):
                 400, "API key not valid. Please pass a valid API key.", code=400, status="INVALID_ARGUMENT"
             )
         asked = request.json
+        if asked.get("tools") == [{"googleSearch": {}}]:
+            grounding = {
+                "searchEntryPoint": {"renderedContent": self.SUGGESTIONS},
+                "groundingChunks": [{"web": {"uri": "http://127.0.0.1:9/page", "title": "depots.example"}}],
+            }
+            content = {"role": "model", "parts": [{"text": self.ANSWER}]}
+            return Reply(body={"candidates": [{"content": content, "groundingMetadata": grounding}]})
         parts = [
             part
             for content in (asked.get("systemInstruction", {}), *asked["contents"])

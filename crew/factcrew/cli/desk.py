@@ -28,6 +28,7 @@ def add_desk_options(commands: Mapping[str, argparse.ArgumentParser]) -> None:
     add("--port", type=_port, default=DeskSettings.port, help="default: %(default)s; 0 picks a free one")
     add("--require-tokens", action="store_true", help="on loopback too, as behind a proxy")
     add("--no-worker", action="store_true", help="leave the checking to `factcrew worker`")
+    add("--ask-google", action="store_true", help="let editors send a claim to Gemini for a second opinion")
     for name, limits in (("serve", _SERVICE_LIMITS | _WORKER_LIMITS), ("worker", _WORKER_LIMITS)):
         for flag, purpose in limits.items():
             default = getattr(DeskSettings, flag[2:].replace("-", "_"))

@@ -1,23 +1,28 @@
 """Puts one stored run through the crew, committing each finding as it is reached."""
 
-import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
+from factcrew.desk.collection import Collection
+from factcrew.desk.comparison import Comparison
 from factcrew.desk.log import log
 from factcrew.desk.shapes import NO_SOURCES, Crew, Progress
-from factcrew.desk.store.attempts import Attempt
+from factcrew.desk.store import copies
+from factcrew.desk.store.attempts import Attempt, Ending, Heritage, StoredVersion
+from factcrew.desk.store.catching_up import catch_up
 from factcrew.desk.store.results import SharedCache
-from factcrew.documents import read_bytes
+from factcrew.desk.store.selections import SelectionAttempt
+from factcrew.documents import Document, read_bytes
 from factcrew.errors import InputError
 from factcrew.extraction.draft import Draft
+from factcrew.pipeline.earlier import Earlier
 from factcrew.pipeline.inputs import Input
 from factcrew.pipeline.options import Options
 from factcrew.pipeline.resources import Resources
 from factcrew.pipeline.run import Run
-from factcrew.runtime.urls import is_url
 from factcrew.schema import Event, Finding
+from factcrew.web.client import packed
 
 
 def prepare(options: Options) -> Crew:
@@ -30,8 +35,8 @@ def prepare(options: Options) -> Crew:
     some_source = (("source.txt", b"A source."),)
     crew = Crew(
         with_sources=_disclosure(replace(options, uploads=some_source)) or "",
-        without_sources=_without_sources(options),
-        collection=[_public(source) for source in options.sources],
+        without_sources=_disclosure(replace(options, sources=())),
+        collection=Collection(options.sources).names,
     )
     log.info(crew.with_sources)
     if crew.without_sources not in (None, crew.with_sources):
@@ -53,74 +58,107 @@ def _disclosure(options: Options) -> str | None:
     )
 
 
-def _without_sources(options: Options) -> str | None:
-    return _disclosure(replace(options, sources=()))
-
-
-def _public(source: str) -> str:
-    """A part of the collection by its own name, without the server's folders or a password."""
-    if is_url(source):
-        return re.sub(r"(?<=://)[^/]*@", "", source)
-    return Path(source).expanduser().resolve().name
-
-
 class Check:
     """The crew starts from the top after a crash, and finds every answer so far in the shared cache."""
 
     def __init__(self, attempt: Attempt, options: Options) -> None:
         self.attempt = attempt
-        self._options = options
+        self.collection = Collection(options.sources if attempt.uses_collection else ())
+        self._options = replace(options, sources=self.collection.sources, on_page=self._note_page)
         self._run: Run | None = None
+        self._comparison: Comparison | None = None
         self._progress = Progress()
-        self._sections = 0
+        self._sections: list[int] = []  # the sentences in each
         self._finished: Counter[str] = Counter()
+        self._pages: dict[str, Document] = {}
+        self._copied: set[str] = set()
 
     def run(self) -> None:
-        attempt, options = self.attempt, self._options
+        attempt, is_whole = self.attempt, not isinstance(self.attempt, SelectionAttempt)
+        catch_up(attempt.database, attempt.run_id)
         draft, *uploads = attempt.files()
-        sources = options.sources if attempt.uses_collection else ()
-        if not (sources or uploads or _without_sources(options)):
+        options = replace(self._options, uploads=tuple(uploads))
+        if not (disclosure := _disclosure(options)):
             raise InputError(NO_SOURCES)
         document = read_bytes(draft.content, draft.name)
         chapters = Draft.chapters(document, heed_markers=True)
-        self._sections = sum(bool(section) for chapter in chapters for section in chapter.sections)
+        self._sections = [len(section) for chapter in chapters for section in chapter.sections if section]
+        selected = [span for card in attempt.selections() if (span := card.finding.span)]
+        given = Input(draft.name, document, selected=selected, is_selection_only=not is_whole)
+        collection_digest = self.collection.digest() if is_whole else ""
+        if earlier := attempt.earlier():
+            basis = sorted(uploads), collection_digest, disclosure
+            given = self._following(
+                earlier, given, has_same_evidence=_basis(earlier, self.collection) == basis
+            )
         store = SharedCache(attempt.database, attempt.run_id, reuse=options.cache)
-        self._run = Run(replace(options, sources=sources, uploads=tuple(uploads), store=store), self._record)
-        report = self._run.check([Input(draft.name, document)])
+        self._run = Run(replace(options, store=store), self._record)
+        report = self._run.check([given])
         (checked,) = report.documents
-        checked.warnings = [self.without_paths(warning) for warning in checked.warnings]
-        checked.notes = {task: self.without_paths(text) for task, text in checked.notes.items()}
+        checked.warnings = [self.collection.without_paths(warning) for warning in checked.warnings]
+        checked.notes = {task: self.collection.without_paths(text) for task, text in checked.notes.items()}
         checked.findings = [self._shown(finding) for finding in checked.findings]
-        attempt.finish(report)
+        former = self._comparison.former(checked.findings) if self._comparison else []
+        heritages = {finding.id: self._heritage(finding) for finding in checked.findings}
+        attempt.finish(report, Ending(document, collection_digest, former, heritages))
 
     def stop(self) -> None:
         if self._run:
             self._run.stop("the run was cancelled")
 
-    def without_paths(self, text: str) -> str:
-        for source in self._options.sources:
-            path = Path(source).expanduser()
-            if not is_url(source) and len(path.parts) > 1:
-                text = re.sub(
-                    rf"(?<![\w/.]){re.escape(str(path))}", _public(source).replace("\\", r"\\"), text
-                )
-        return text
+    def _following(self, earlier: StoredVersion, given: Input, *, has_same_evidence: bool) -> Input:
+        assert given.document
+        old = read_bytes(earlier.files[0].content, earlier.files[0].name)
+        self._comparison = Comparison(old, earlier.cards, given.document)
+        selected = {(span.start, span.end): span for span in (*self._comparison.selected, *given.selected)}
+        given = replace(given, selected=list(selected.values()))
+        if earlier.run["status"] != "done":
+            return given  # Of a sentence that was under way, only some claims may be there.
+        found = [card.finding for card in earlier.cards if not card.review.selected_by]
+        chosen = [card.finding for card in earlier.cards if card.review.selected_by]
+        return replace(given, earlier=Earlier(old, found, chosen, has_same_evidence))
+
+    def _heritage(self, finding: Finding) -> Heritage:
+        return self._comparison.heritage(finding) if self._comparison else Heritage()
 
     def _shown(self, finding: Finding) -> Finding:
-        evidence = [
-            cited.model_copy(update={"source": self.without_paths(cited.source)})
-            for cited in finding.evidence
-        ]
-        return finding.model_copy(
-            update={"evidence": evidence, "reasoning": self.without_paths(finding.reasoning)}
-        )
+        hide = self.collection.without_paths
+        evidence = [cited.model_copy(update={"source": hide(cited.source)}) for cited in finding.evidence]
+        return finding.model_copy(update={"evidence": evidence, "reasoning": hide(finding.reasoning)})
+
+    def _note_page(self, page: Document) -> None:
+        self._pages[page.name] = page
+
+    def _copy(self, name: str) -> None:
+        if name not in self._copied:
+            with suppress(ValueError):  # Half a surrogate pair has no JSON form.
+                if (
+                    content := packed(self._pages[name])
+                    if name in self._pages
+                    else self.collection.read(name)
+                ):
+                    copies.keep(self.attempt.database, self.attempt.run_id, name, content)
+            self._copied.add(name)
 
     def _record(self, event: Event) -> None:
         if event.step != "setup":
             step = self._progress.steps[event.step]
             self._finished[event.step] += event.status == "finished"
-            step.state = "finished" if self._finished[event.step] >= self._sections else "working"
+            step.state = "finished" if self._finished[event.step] >= len(self._sections) else "working"
             step.claims = event.done
+            self._progress.unread = sum(self._sections[self._finished["extract"] :])
         elif event.status == "started":
             self._progress.disclosure = event.message
-        self.attempt.record(self._progress, event.finding and self._shown(event.finding))
+        finding = event.finding and self._shown(event.finding)
+        for cited in finding.evidence if finding else ():
+            self._copy(cited.source)
+        self.attempt.record(self._progress, finding, self._heritage(finding) if finding else None)
+
+
+def _basis(version: StoredVersion, collection: Collection) -> object:
+    """All that its verdicts rest on: the uploads, the collection, and the models and services."""
+    run = version.run
+    # The first schema did not note what the collection held.
+    unknown = None if run["uses_collection"] and collection.sources else ""
+    noted = unknown if run["collection_digest"] is None else run["collection_digest"]
+    return sorted(version.files[1:]), noted, run["progress"]["disclosure"]

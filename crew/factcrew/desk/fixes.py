@@ -1,14 +1,16 @@
 """The fixes that editors have taken, and the copy of the draft that has them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from pathlib import PurePosixPath
 
 from factcrew.desk.errors import Conflict
+from factcrew.desk.layout import Layout
 from factcrew.desk.shapes import Card
-from factcrew.documents.changes import Change
+from factcrew.documents import Document, decode, read_bytes
+from factcrew.documents.changes import Change, word_changes
 from factcrew.documents.docx_tracking import Revision, track_changes
-from factcrew.documents.editing import EDITABLE_FORMATS, apply_edits
+from factcrew.documents.editing import EDITABLE_FORMATS, as_text, replace_spans
 from factcrew.reports.common import one_line, place
 from factcrew.schema import Finding, Span
 
@@ -21,17 +23,27 @@ def proposed(finding: Finding) -> str | None:
     return finding.suggested_text
 
 
+def is_cut(card: Card) -> bool:
+    return bool(card.review.decision and card.review.decision.text == "")
+
+
+def replaced_span(card: Card) -> Span | None:
+    return (card.review.decision and card.review.decision.span) or card.finding.span
+
+
 def taken(cards: Iterable[Card]) -> list[Card]:
     return [card for card in cards if card.review.decision and card.review.decision.text is not None]
 
 
-def combined(cards: Iterable[Card]) -> list[Revision]:
+def combined(
+    cards: Iterable[Card], changes_of: Callable[[Card], list[Change]] = lambda card: card.review.changes
+) -> list[Revision]:
     """The taken changes in order. Claims can share a sentence, so long as their fixes touch different words."""
     revisions = {
-        change: (Revision(change, card.review.decision.who, card.review.decision.at), card.finding)
+        change: (Revision(change, decision.who, decision.at, is_cut(card)), card.finding)
         for card in taken(cards)
-        for change in card.review.changes
-        if card.review.decision
+        for change in changes_of(card)
+        if (decision := card.review.decision)
     }
     for first, second in pairwise(sorted(revisions)):
         if second.start < first.end or first[:2] == second[:2]:
@@ -42,44 +54,51 @@ def combined(cards: Iterable[Card]) -> list[Revision]:
     return [revisions[change][0] for change in sorted(revisions)]
 
 
-def corrected(name: str, format: str, data: bytes, cards: list[Card]) -> tuple[str, bytes]:
+def corrected(name: str, format: str, data: bytes, layout: str, cards: list[Card]) -> tuple[str, bytes]:
     """A file's name and content. A PDF cannot be edited, so it gets a list of corrections."""
-    path, revisions = PurePosixPath(name), combined(cards)
+    path = PurePosixPath(name)
     if format == "docx":
-        return f"{path.stem}.revised.docx", track_changes(data, name, revisions)
+        _require_in_place(read_bytes(data, name), taken(cards))
+        return f"{path.stem}.revised.docx", track_changes(data, name, combined(cards))
     if format in EDITABLE_FORMATS:
-        changes = [revision.change for revision in revisions]
-        edits = [(span, _changed(span, changes)) for span in _joined(taken(cards))]
-        return f"{path.stem}.revised{path.suffix}", apply_edits(data, name, format, edits)
-    return f"{path.stem}.corrections.txt", "\n".join(_corrections(name, taken(cards))).encode()
+        draft = Document(name, format, decode(data, name), [])
+        changes = (revision.change for revision in combined(cards, lambda card: _written(card, format)))
+        edits = [
+            (draft.place(Span(text=draft.text[at:to], start=at, end=to)), new) for at, to, new in changes
+        ]
+        return f"{path.stem}.revised{path.suffix}", replace_spans(data, name, format, edits)
+    lines = _corrections(name, Layout.model_validate_json(layout), taken(cards))
+    return f"{path.stem}.corrections.txt", "\n".join(lines).encode()
 
 
-def _joined(cards: list[Card]) -> list[Span]:
-    """The cards' spans, with those that meet or overlap made one."""
-    spans: list[Span] = []
-    for span in sorted(filter(None, (card.finding.span for card in cards)), key=lambda span: span.start):
-        if spans and span.start <= (last := spans[-1]).end:
-            last.text += span.text[last.end - span.start :]
-            last.end = max(last.end, span.end)
-        else:
-            spans.append(span.model_copy())
-    return spans
+def _written(card: Card, format: str) -> list[Change]:
+    """An editor's markup is kept as typed. What a suggested fix adds came from a source, and stays text."""
+    decision, span = card.review.decision, replaced_span(card)
+    if decision and span and decision.choice == "accept" and decision.text:
+        if (escaped := as_text(span.text, decision.text, format)) != decision.text:
+            return word_changes(span, escaped)
+    return card.review.changes
 
 
-def _changed(span: Span, changes: list[Change]) -> str:
-    text = span.text
-    for start, end, new in reversed(changes):
-        if span.start <= start and end <= span.end:
-            text = text[: start - span.start] + new + text[end - span.start :]
-    return text
+def _require_in_place(draft: Document, cards: list[Card]) -> None:
+    for card in cards:
+        if (span := replaced_span(card)) and not draft.text.startswith(span.text, span.start):
+            raise Conflict(
+                f'{draft.name}: this release reads "{card.finding.claim}" differently from the one that checked it; '
+                "undo that decision, and make the change in the downloaded file"
+            )
 
 
-def _corrections(name: str, cards: list[Card]) -> Iterator[str]:
+def _corrections(name: str, layout: Layout, cards: list[Card]) -> Iterator[str]:
     yield f"Corrections to {name}\n" if cards else f"No fix to {name} has been accepted.\n"
     for card in cards:
-        finding, decision = card.finding, card.review.decision
-        assert finding.span and decision
-        yield place(name, finding)
-        yield f"  Now reads:    {one_line(finding.span.text)}"
-        yield f"  Should read:  {one_line(decision.text)}" if decision.text else "  Remove it."
+        decision, span = card.review.decision, replaced_span(card)
+        assert span and decision
+        span = layout.sentence_of(span) if is_cut(card) else span
+        text = span.text
+        for start, end, new in reversed(card.review.changes):
+            text = text[: max(start - span.start, 0)] + new + text[max(end - span.start, 0) :]
+        yield place(name, card.finding)
+        yield f"  Now reads:    {one_line(span.text)}"
+        yield f"  Should read:  {one_line(text)}" if text.strip() else "  Remove it."
         yield f"  Decided by:   {decision.who}, {decision.at:%Y-%m-%d %H:%M} UTC\n"

@@ -1,12 +1,13 @@
-"""A draft as the page shows it: blocks of text that know which part of the document spells them."""
+"""A document as the page shows it: blocks of text that know which part of the document spells them."""
 
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from factcrew.documents import Block, Document
+from factcrew.documents import Block, Document, sentences_of
+from factcrew.schema import Span
 
 
 class Piece(NamedTuple):
@@ -24,18 +25,50 @@ class Element(BaseModel):
     page: int | None = None
     header: list[str] = []
     rows: list[list[list[Piece]]] = []
+    note: str = ""
 
 
 class Layout(BaseModel):
     elements: list[Element]
+    sentences: list[Piece] = Field(
+        default=[], description="And cells, as the file spells them, markup and all."
+    )
+
+    def sentence_of(self, span: Span) -> Span:
+        """The span with the rest of the sentence or the cells that it lies in."""
+        text, first, last = span.text, span.start, span.end
+        for piece in self.sentences:
+            if piece.start < span.end and span.start < piece.end:
+                text = piece.text[: max(first - piece.start, 0)] + text + piece.text[last - piece.start :]
+                first, last = min(first, piece.start), max(last, piece.end)
+        return Span(text=text, start=first, end=last, page=span.page, page_label=span.page_label)
 
 
 def lay_out(document: Document) -> Layout:
-    return Layout(elements=list(_elements(document)))
+    return Layout(elements=elements_of(document.blocks), sentences=list(_sentences(document)))
 
 
-def _elements(document: Document) -> Iterator[Element]:
-    for (is_table, _), blocks in groupby(document.blocks, lambda block: (block.kind == "row", block.table)):
+def elements_of(blocks: list[Block]) -> list[Element]:
+    return list(_elements(blocks))
+
+
+def _sentences(document: Document) -> Iterator[Piece]:
+    """With the emphasis or the link around each, so that an editor can add words outside it."""
+    for block in (block for block in document.blocks if block.kind != "code"):
+        around = list(block.origin.enclosures())
+        for start, end in [(cell.start, cell.end) for cell in block.cells if cell.text] or sentences_of(
+            block
+        ):
+            places = [
+                block.origin.locate(start, end),
+                *(one[2:] for one in around if one[:2] == (start, end)),
+            ]
+            first, last = min(place[0] for place in places), max(place[1] for place in places)
+            yield Piece(document.text[first:last], first, last)
+
+
+def _elements(all_blocks: list[Block]) -> Iterator[Element]:
+    for (is_table, _), blocks in groupby(all_blocks, lambda block: (block.kind == "row", block.table)):
         if is_table:
             yield _table(list(blocks))
             continue
@@ -53,7 +86,8 @@ def _table(rows: list[Block]) -> Element:
         # No claim stands in a section row, so it needs no place in the text.
         cells += [[[Piece(section, 0, 0)]]] * bool(section)
         cells += [[_pieces(row, cell.start, cell.end) for cell in row.cells] for row in own]
-    return Element(kind="table", header=header if any(header) else [], rows=cells, page=_page(rows[0]))
+    header = header if any(header) else []
+    return Element(kind="table", header=header, rows=cells, page=_page(rows[0]), note=rows[0].note)
 
 
 def _page(block: Block) -> int | None:

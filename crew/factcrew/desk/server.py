@@ -33,7 +33,9 @@ def serve(options: Options, settings: DeskSettings) -> None:
 
         from factcrew.desk.api.app import create_app
 
-        app = create_app(database, settings)
+        app = create_app(database, settings, options.sources)
+        if google := app.state.context.google:
+            log.info("A claim goes to %s when an editor presses Ask Google.", google.label)
         if worker:
             worker.await_ready()
         else:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 MAX_SOURCE_FILES = 100
 MAX_DRAFT_CHARACTERS = 1_000_000
+MAX_SELECTED_CHARACTERS = 3000
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class DeskSettings:
     port: int = 8000
     require_tokens: bool = False
     no_worker: bool = False
+    ask_google: bool = False
     max_upload_mb: int = 25
     max_queue: int = 100
     runs: int = 4

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_vali
 from typing_extensions import Self
 
 from factcrew.documents.changes import Change
-from factcrew.schema import Finding, Report, Step, Verdict
+from factcrew.schema import Decision, Finding, Report, Signature, Span, Step, Verdict
 
 NO_SOURCES = "there is nothing to check against, since this desk does not search the web; add source files"
 
@@ -15,6 +15,8 @@ RunStatus = Literal["queued", "running", "done", "failed"]
 Target = Literal["verdict", "rewrite"]
 Label = Literal["supported", "contradicted", "outdated", "imprecise", "disputed", "unverifiable"]
 Typed = Annotated[str, StringConstraints(max_length=5000, pattern=r"^[^\x00-\x08\x0b\x0c\x0e-\x1f]*$")]
+LARGEST = 2**31 - 1
+Revision = Annotated[int, Field(ge=0, le=LARGEST)]
 
 
 class StepProgress(BaseModel):
@@ -27,6 +29,7 @@ class Progress(BaseModel):
 
     steps: dict[Step, StepProgress] = {step: StepProgress() for step in ("extract", "research", "judge")}
     disclosure: str = Field(default="", description="The services that see this draft.")
+    unread: int = Field(default=0, description="About how many sentences have not been read for claims.")
 
 
 class RunState(BaseModel):
@@ -42,6 +45,10 @@ class RunState(BaseModel):
     progress: Progress
     revision: int = Field(description="Rises with every change; the id of server-sent events.")
     ahead: int | None = Field(default=None, description="In events of a queued run: drafts before it.")
+    uses_collection: bool
+    version: int
+    superseded: bool = Field(description="There is a later version.")
+    sign_off: Signature | None
 
 
 class RunSummary(RunState):
@@ -52,20 +59,21 @@ class Decide(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     choice: Literal["accept", "edit", "reject"]
-    text: Typed | None = Field(default=None, description="With `edit`: what replaces the span.")
+    text: Typed | None = Field(
+        default=None, description="With `edit`: what replaces the span; empty to cut it."
+    )
+    scope: Literal["claim", "sentence"] = Field(default="claim", description="What that text replaces.")
+    seen: Revision | None = Field(
+        default=None, description="The card's revision; 409 if it was decided since."
+    )
 
     @model_validator(mode="after")
     def _text_goes_with_edit(self) -> Self:
         if (self.choice == "edit") != (self.text is not None):
             raise ValueError('give "text" with the choice "edit", and with no other')
+        if self.scope != "claim" and self.choice != "edit":
+            raise ValueError('give "scope" only with the choice "edit"')
         return self
-
-
-class Decision(BaseModel):
-    choice: Literal["accept", "edit", "reject"]
-    text: str | None
-    who: str
-    at: datetime
 
 
 class Rate(BaseModel):
@@ -82,6 +90,26 @@ class Feedback(Rate):
     at: datetime
 
 
+class Standing(BaseModel):
+    """How a problem stands to the version before."""
+
+    kind: Literal["new", "remains"]
+    was: Verdict | None = Field(description="The verdict at that place then, if there was a claim.")
+
+
+class Former(BaseModel):
+    """A problem of the version before that this one does not have."""
+
+    outcome: Literal["supported", "gone", "unclaimed"] = Field(
+        description="`unclaimed` is not resolved: words are still there, but were not taken for a claim."
+    )
+    claim: str
+    verdict: Verdict
+    decision: Decision | None
+    span: Span | None = Field(description="What stands there now.")
+    finding: str | None = Field(description="The id of the claim that is there now.")
+
+
 class Review(BaseModel):
     """What editors have made of one finding."""
 
@@ -90,6 +118,10 @@ class Review(BaseModel):
     changes: list[Change] = Field(description="The editor's text, else the fix, as [start, end, new text].")
     decision: Decision | None
     feedback: list[Feedback]
+    replaced: Decision | None = Field(description="The latest rewrite that was undone or decided over.")
+    standing: Standing | None
+    selected_by: str | None = Field(description="Who chose these words to be checked.")
+    is_waiting: bool = Field(description="Those words are with a worker, or in the queue.")
 
 
 class Card(BaseModel):
@@ -97,10 +129,29 @@ class Card(BaseModel):
     review: Review
 
 
+class Version(BaseModel):
+    id: str
+    version: int
+    name: str
+    created_by: str
+    created_at: datetime
+
+
 class RunDetail(RunState):
     report: Report
     reviews: dict[str, Review] = Field(description="By finding id.")
     sources: list[str] = Field(description="The names of the uploaded sources.")
+    versions: list[Version] = Field(description="Of this draft, this one among them, the first first.")
+    former: list[Former] | None = Field(description="Null until a check has ended.")
+
+
+class Select(BaseModel):
+    """Words of the draft, in the offsets of spans."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    start: int = Field(ge=0)
+    end: int = Field(ge=0)
 
 
 class Created(BaseModel):
@@ -125,6 +176,7 @@ class Desk(BaseModel):
     max_upload_mb: int
     max_source_files: int
     max_queue: int
+    google: str | None = Field(description="The service that `Ask Google` sends a claim to, if it is on.")
 
 
 class Problem(BaseModel):

@@ -21,6 +21,7 @@ from factcrew.desk.store import roster
 from factcrew.desk.store.attempts import Attempt, Superseded
 from factcrew.desk.store.database import open_database, reason, where
 from factcrew.desk.store.results import forget_expired
+from factcrew.desk.store.selections import PREFIX, SelectionAttempt
 from factcrew.errors import ConfigError
 from factcrew.pipeline.options import Options
 from factcrew.runtime import cause
@@ -83,7 +84,8 @@ class Worker:
 
     def _check(self, run_id: str, ticket: str) -> None:
         """Raises only when the database fails, and is then called again."""
-        if not (attempt := Attempt.begin(self._database, run_id, ticket)):
+        kind = SelectionAttempt if ticket.startswith(PREFIX) else Attempt
+        if not (attempt := kind.begin(self._database, run_id, ticket)):
             return
         if attempt.crashes >= MOST_CRASHES:
             attempt.fail(
@@ -94,15 +96,16 @@ class Worker:
         self._checks.add(check)
         try:
             with self._mark.held():
-                self._say(run_id, "started")
+                what = "" if kind is Attempt else " on selected words"
+                self._say(run_id, f"started{what}")
                 check.run()
-                self._say(run_id, "finished")
+                self._say(run_id, f"finished{what}")
         except Superseded:
             self._say(run_id, "was cancelled, deleted or taken over")
         except sa.exc.SQLAlchemyError:
             raise
         except Exception as error:
-            attempt.fail(check.without_paths(cause(error)))
+            attempt.fail(check.collection.without_paths(cause(error)))
             log.warning("Run %s failed: %s", run_id, cause(error))
         finally:
             self._checks.discard(check)

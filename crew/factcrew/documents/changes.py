@@ -7,7 +7,7 @@ from typing import NamedTuple
 from factcrew.schema import Span
 
 # A figure stays whole, so that 1,200 to 1,500 reads as one change.
-_WORD = re.compile(r"[$£€¥]?\d+(?:[.,:]\d+)*%?(?!\w)|\w+|\s+|.", re.S)
+WORD = re.compile(r"[$£€¥]?\d+(?:[.,:]\d+)*%?(?!\w)|\w+|\s+|.", re.S)
 
 
 class Change(NamedTuple):
@@ -20,7 +20,7 @@ class Change(NamedTuple):
 
 def word_changes(span: Span, new: str) -> list[Change]:
     """Changes with only a space between them are joined, which reads better than a patchwork."""
-    before, after = _WORD.findall(span.text), _WORD.findall(new)
+    before, after = WORD.findall(span.text), WORD.findall(new)
     changes: list[Change] = []
     at, kept = span.start, ""
     matcher = SequenceMatcher(None, before, after, autojunk=len(after) > 1000)

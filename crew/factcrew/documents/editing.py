@@ -11,7 +11,14 @@ from factcrew.documents.visibility import changes_only_visible_words, visible_pl
 from factcrew.errors import InputError
 from factcrew.schema import Span
 
-__all__ = ["EDITABLE_FORMATS", "apply_edits", "changes_only_visible_words", "visible_places"]
+__all__ = [
+    "EDITABLE_FORMATS",
+    "apply_edits",
+    "as_text",
+    "changes_only_visible_words",
+    "replace_spans",
+    "visible_places",
+]
 
 EDITABLE_FORMATS = ("markdown", "text", "html", "rst")
 
@@ -27,7 +34,12 @@ _PIECE = re.compile(r"</?[A-Za-z][^<>]*>|&#?\w+;|\w+|.", re.S)
 
 
 def apply_edits(data: bytes, name: str, format: str, edits: Iterable[tuple[Span, str]]) -> bytes:
-    """The file with each span replaced by its text, in the file's own encoding. Spans must not overlap."""
+    """The file with each span replaced by a fix, whose new words stay text. Spans must not overlap."""
+    return replace_spans(data, name, format, ((span, as_text(span.text, new, format)) for span, new in edits))
+
+
+def replace_spans(data: bytes, name: str, format: str, edits: Iterable[tuple[Span, str]]) -> bytes:
+    """The file with each span replaced by exactly its text, in the file's own encoding."""
     text = decode(data, name)
     mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
     encoding = _MARKS.get(mark) or encoding_of(data)
@@ -37,7 +49,6 @@ def apply_edits(data: bytes, name: str, format: str, edits: Iterable[tuple[Span,
             raise InputError(
                 f"{name}: the fix for line {span.line} overlaps another, or the file has changed"
             )
-        new = _as_text(span.text, new, format)
         try:
             written = new.encode(encoding, "xmlcharrefreplace" if format == "html" else "strict")
         except UnicodeEncodeError:
@@ -49,13 +60,13 @@ def apply_edits(data: bytes, name: str, format: str, edits: Iterable[tuple[Span,
     return b"".join([*parts, text[at:].encode(encoding)])
 
 
-def _as_text(old: str, new: str, format: str) -> str:
+def as_text(old: str, new: str, format: str) -> str:
     """What a fix adds came from a source or a model, so it must not become markup."""
     olds, news = _OPENER.split(old), _OPENER.split(new)
     # Words may move past a tag, which a comparison of the whole would then take for a new one.
     if len(olds) > 1 and _OPENER.findall(old) == _OPENER.findall(new) and "`" not in old:
         pairs = zip(olds, news, [*_OPENER.findall(old), ""], strict=True)
-        return "".join(_as_text(was, now, format) + markup for was, now, markup in pairs)
+        return "".join(as_text(was, now, format) + markup for was, now, markup in pairs)
     before, after = _PIECE.findall(old), _PIECE.findall(new)
     parts = []
     for kind, _, _, start, end in difflib.SequenceMatcher(None, before, after, autojunk=False).get_opcodes():

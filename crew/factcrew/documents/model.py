@@ -1,17 +1,19 @@
 """What every reader returns: a document as blocks of plain text that know their place in the file."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 from factcrew.documents.layout import Layout
-from factcrew.documents.positions import Origin, line_starts
+from factcrew.documents.positions import Origin, Stretch, line_starts
 from factcrew.schema import Span
 
 BlockKind = Literal["heading", "paragraph", "item", "row", "code"]
 
 EXTRACTED_FORMATS = frozenset({"pdf", "docx", "xlsx"})
+BLOCK_GAP = "\n\n"  # between the blocks of extracted text
 _QUOTED_RAW = frozenset({"markdown", "text", "rst"})
 
 
@@ -88,6 +90,23 @@ class Document:
             span.page_label = self.page_labels.get(span.page)
         return self.place(span)
 
+    def stretches(self, first: int, last: int) -> Iterator[tuple[Block, int, int]]:
+        """The reverse of `span`: each block's part of `text[first:last]`, without spaces at its ends."""
+        for block, (low, high) in zip(self.blocks, self._extents, strict=True):
+            if low < last and first < high and (found := block.origin.within(first, last)):
+                start, end = found
+                added = block.origin.added()  # The backticks for a <code> element go with its words.
+                start -= start - 1 in added and block.text[start - 1] == "`"
+                end += end in added and block.text[end : end + 1] == "`"
+                if (words := block.text[start:end]).strip():
+                    yield block, start + len(words) - len(words.lstrip()), start + len(words.rstrip())
+
+    def extent(self, block: Block) -> tuple[int, int]:
+        return self._extents[self.index(block)]
+
+    def index(self, block: Block) -> int:
+        return self._indexes[id(block)]
+
     def quote(self, block: Block, start: int, end: int) -> str:
         """`block.text[start:end]` as the source has it, white space aside."""
         if block.kind == "row":
@@ -119,5 +138,23 @@ class Document:
         return span
 
     @cached_property
+    def _extents(self) -> list[tuple[int, int]]:
+        return [block.origin.locate(0, len(block.text)) for block in self.blocks]
+
+    @cached_property
+    def _indexes(self) -> dict[int, int]:
+        return {id(block): at for at, block in enumerate(self.blocks)}
+
+    @cached_property
     def _line_starts(self) -> list[int]:
         return line_starts(self.text)
+
+
+def end_to_end(blocks: list[Block]) -> tuple[str, list[Block]]:
+    """The blocks' text, a blank line apart, and the blocks with their places in it."""
+    placed, first = [], 0
+    for block in blocks:
+        size = len(block.text)
+        placed.append(replace(block, origin=Origin.of([Stretch(0, size, first, first + size)])))
+        first += size + len(BLOCK_GAP)
+    return BLOCK_GAP.join(block.text for block in blocks), placed

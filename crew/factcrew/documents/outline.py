@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from factcrew.documents.inline import Inline, plain
-from factcrew.documents.model import EXTRACTED_FORMATS, Block, BlockKind, Document
+from factcrew.documents.model import EXTRACTED_FORMATS, Block, BlockKind, Document, end_to_end
 from factcrew.documents.positions import Origin, Stretch, lines_of
 from factcrew.documents.tables import GridCell, table_blocks
 from factcrew.documents.tables.cells import may_claim
@@ -151,13 +151,8 @@ class Outline:
         """The finished document. A format that is not text gets its blocks' text, a blank line apart."""
         self._take_notes_below()
         if format in EXTRACTED_FORMATS:
-            first, starts = 0, []
-            for index, block in enumerate(self.blocks):
-                starts.append(first)
-                size = len(block.text)
-                self.blocks[index] = replace(block, origin=Origin.of([Stretch(0, size, first, first + size)]))
-                first += size + 2
-            text = "\n\n".join(block.text for block in self.blocks)
+            text, self.blocks = end_to_end(self.blocks)
+            starts = [block.origin.locate(0, 0)[0] for block in self.blocks]
             for span, _, before in self._left_out:
                 span.start = span.end = starts[before] if before < len(starts) else len(text)
         document = Document(name, format, text, self.blocks, self.title, self.date, self.warnings)

@@ -43,12 +43,9 @@ class Origin:
         """The document offsets of `start:end`, widened so that markup stays balanced."""
         if not self.runs:
             return 0, 0
-        numbers = memoryview(self.runs).cast("I")
-        head, tail = _run_at(numbers, start), _run_at(numbers, max(start, end - 1))
-        first = min(head.first + start - head.start, head.last) if head.literal else head.first
+        first, last = self.spelling(start, end)
         if end <= start:
             return first, first
-        last = min(tail.first + end - tail.start, tail.last) if tail.literal else tail.last
         ends = memoryview(self.markup).cast("I")[1::4]
         size = 4 * ends.itemsize
         for enclosed in _unpack(
@@ -58,8 +55,27 @@ class Origin:
                 first, last = min(first, enclosed.first), max(last, enclosed.last)
         if last <= first:
             # Nothing here is spelled in this block, as with a cell merged down from the row above.
+            numbers = memoryview(self.runs).cast("I")
             return numbers[2], max(numbers[2], numbers[-1])
         return first, last
+
+    def spelling(self, start: int, end: int) -> tuple[int, int]:
+        """The document offsets of `start:end`, from its first character to its last."""
+        numbers = memoryview(self.runs).cast("I")
+        head, tail = _run_at(numbers, start), _run_at(numbers, max(start, end - 1))
+        first = min(head.first + start - head.start, head.last) if head.literal else head.first
+        return first, min(tail.first + end - tail.start, tail.last) if tail.literal else tail.last
+
+    def within(self, first: int, last: int) -> tuple[int, int] | None:
+        """The stretch of the block's text that `first:last` of the document's text spells, if any."""
+        found = [
+            (run.start + max(first - run.first, 0), run.end - max(run.last - last, 0))
+            if run.literal
+            else (run.start, run.end)
+            for run in _unpack(self.runs)
+            if max(first, run.first) < min(last, run.last)
+        ]
+        return (found[0][0], found[-1][1]) if found else None
 
     def after(self, start: int) -> "Origin":
         """The origin of the text from `start` on."""
@@ -75,6 +91,9 @@ class Origin:
 
     def stretches(self) -> Iterator[Stretch]:
         return _unpack(self.runs)
+
+    def enclosures(self) -> Iterator[Stretch]:
+        return _unpack(self.markup)
 
     def added(self) -> set[int]:
         """The offsets of characters that the reader added, such as backticks for a <code> element."""

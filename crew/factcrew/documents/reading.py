@@ -108,8 +108,12 @@ def _empty(name: str) -> InputError:
     return InputError(f"{name}: the document is empty; check that the right file was saved")
 
 
+def is_pdf(data: bytes) -> bool:
+    return data[:1024].lstrip().startswith(b"%PDF-")
+
+
 def _sniff(data: bytes, name: str) -> str | None:
-    if data[:1024].lstrip().startswith(b"%PDF-"):
+    if is_pdf(data):
         return "pdf"
     if data.startswith(_OLE_MAGIC):
         if "EncryptedPackage".encode("utf-16-le") in data:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 import sentencex
 
+from factcrew.documents.model import Block
+
 _WINDOW = 5000
 _CODE = re.compile(r"`[^`]{1,500}`")
 # Inch marks would open a quotation, "approx. 3" would be cut, and the splitter takes only valid Unicode.
@@ -16,6 +18,11 @@ _MISLEADING = re.compile(
 _AFTER_UNIT = re.compile(
     r"(?<=\d) ?(?:°?[ABCFGJKLMNVWghlms]|min|sec|hrs?|ft|lbs?|oz|mi|km|kg)\. +(?=[A-Z][a-z ])"
 )
+
+
+def sentences_of(block: Block) -> list[tuple[int, int]]:
+    """A row, a heading or a code block counts as one."""
+    return split_sentences(block.text) if block.kind in ("paragraph", "item") else [(0, len(block.text))]
 
 
 def split_sentences(text: str) -> list[tuple[int, int]]:

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
 from itertools import chain
 from textwrap import shorten
@@ -83,15 +84,25 @@ class ChatExtractor:
     def claims(self, draft: Draft, brief: Brief, section: range) -> list[DraftClaim]:
         chunks = [chunk for chunk in draft.sections if chunk and chunk.start in section]
         found = self._runtime.map(lambda chunk: self._chunk(draft, brief, chunk), chunks)
-        return [claim for claims in found for claim in claims]
+        found += (self._recalled(draft, brief, index) for index in section if index in draft.known)
+        return sorted(chain.from_iterable(found), key=lambda claim: claim.sentence_index)
+
+    def _recalled(self, draft: Draft, brief: Brief, index: int) -> list[DraftClaim]:
+        proposals = [
+            Proposal(quote=quote, claim=one.claim, type=one.claim_type, entity=one.entity, query=one.query)
+            for quote, one in draft.known[index]
+        ]
+        return self._placed(draft, brief, draft.sentences[index], proposals, dismissed=True)
 
     def _chunk(self, draft: Draft, brief: Brief, chunk: range, *, may_halve: bool = True) -> list[DraftClaim]:
-        sentences = draft.sentences[chunk.start : chunk.stop]
+        if not (sentences := [draft.sentences[index] for index in chunk if index not in draft.known]):
+            return []
+        chunk = range(sentences[0].index, sentences[-1].index + 1)
         slots = {
             "topic": brief.topic,
             "entities": ", ".join(brief.entities),
             "before": _shown(draft.sentences[max(0, chunk.start - _BEFORE) : chunk.start]),
-            "sentences": _shown(sentences, numbered=True),
+            "sentences": _shown(draft.sentences[chunk.start : chunk.stop], numbered=sentences),
             "after": _shown(draft.sentences[chunk.stop : chunk.stop + _AFTER]),
         }
         try:
@@ -189,12 +200,13 @@ def _among(figure: Figure, others: tuple[Figure, ...] | list[Figure]) -> bool:
     )
 
 
-def _shown(sentences: list[Sentence], *, numbered: bool = False) -> str:
+def _shown(sentences: list[Sentence], *, numbered: Sequence[Sentence] = ()) -> str:
+    numbers = {sentence.index: number for number, sentence in enumerate(numbered, 1)}
     lines = []
     headings: tuple[str, ...] = ()
     table, section = None, ""
-    for number, sentence in enumerate(sentences, 1):
-        block = sentence.block
+    for sentence in sentences:
+        block, number = sentence.block, numbers.get(sentence.index)
         if block.headings != headings:
             lines.append(f"# {' > '.join(block.headings)}")
         if block.cells and block.table != table:
@@ -204,7 +216,7 @@ def _shown(sentences: list[Sentence], *, numbered: bool = False) -> str:
         if block.section not in ("", section):
             lines.append(f"## {block.section}")
         headings, table, section = block.headings, block.table, block.section
-        lines.append(f"[{number}] {sentence.text}" if numbered else sentence.text)
+        lines.append(f"[{number}] {sentence.text}" if number else sentence.text)
     return fenced("\n".join(lines))
 
 

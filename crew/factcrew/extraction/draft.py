@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from string import ascii_lowercase
+from typing import NamedTuple
 
-from factcrew.documents import Block, Document, split_sentences
+from factcrew.documents import Block, Document, sentences_of
 from factcrew.extraction.chapters import chapters
 from factcrew.extraction.markers import Switches
 from factcrew.extraction.references import References
 from factcrew.handoffs import DraftClaim
+from factcrew.schema import Finding
 
 SECTION_SENTENCES = 14
 _AROUND = 7
@@ -37,6 +39,13 @@ class Sentence:
         )
 
 
+class Known(NamedTuple):
+    """A claim that the check of an earlier version found, with its words in the sentence."""
+
+    quote: str
+    finding: Finding
+
+
 class Draft:
     """A document, or one chapter of it. `first` is the number of sentences in the chapters before."""
 
@@ -60,6 +69,7 @@ class Draft:
         self.sentences = [Sentence(index, *place, first) for index, place in enumerate(kept)]
         self.book = [self]  # all the chapters of its document
         self.set_aside: dict[int, str] = {}  # why a sentence has no claim; "" if it only marks the one before
+        self.known: dict[int, list[Known]] = {}  # the sentences that no model need be asked about
         self._headings: list[
             tuple[int, Sentence]
         ] = []  # each after the index of the sentence that follows it
@@ -143,7 +153,5 @@ def _share_headings(drafts: list[Draft]) -> None:
 
 def _places(blocks: list[Block]) -> Iterator[tuple[Block, int, int]]:
     for block in blocks:
-        if block.kind == "row":
-            yield block, 0, len(block.text)
-        elif block.kind in ("paragraph", "item"):
-            yield from ((block, start, end) for start, end in split_sentences(block.text))
+        if block.kind not in ("heading", "code"):
+            yield from ((block, start, end) for start, end in sentences_of(block))

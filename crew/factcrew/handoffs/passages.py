@@ -74,4 +74,6 @@ class Passage(BaseModel):
             date=excerpt.date or self.date,
             stance=stance,
             quote=excerpt.quote,
+            columns=[header for header, _ in excerpt.cells] if excerpt.header else [],
+            note=self.note or None,
         )

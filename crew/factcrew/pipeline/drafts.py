@@ -12,8 +12,11 @@ from factcrew.errors import InputError
 from factcrew.extraction.consistency import proofs_of_claim
 from factcrew.extraction.coverage import coverage
 from factcrew.extraction.draft import SECTION_SENTENCES, Draft
+from factcrew.extraction.selected import selected_claim
 from factcrew.handoffs import ChapterNotes, DraftClaim, Handoff
+from factcrew.inference import Embedder
 from factcrew.language.english import foreign_language
+from factcrew.pipeline.earlier import Recall
 from factcrew.pipeline.inputs import Input
 from factcrew.pipeline.resources import Resources
 from factcrew.pipeline.sections import Outcome
@@ -42,6 +45,8 @@ class OpenDraft:
         self._chapters = Draft.chapters(document, heed_markers=given.heeds_markers) if document else []
         self._numbers = {chapter: number for number, chapter in enumerate(self._chapters)}
         self.whole = range(sum(len(chapter.sentences) for chapter in self._chapters) or len(given.claims))
+        self.whole = range(0) if given.is_selection_only else self.whole
+        self._recall: Recall | None = None
         self._warnings: list[str] = []
         self._briefs: dict[Draft, Brief] = {}
         self._briefing = threading.Lock()
@@ -79,6 +84,15 @@ class OpenDraft:
         if self._refusal:
             raise InputError(self._refusal)
 
+    def recall(self) -> None:
+        """Before any section starts."""
+        if self._given.earlier:
+            self._recall = Recall(self._given.earlier, self._chapters, self._resources.embedder)
+
+    def settled(self, claim: DraftClaim) -> Finding | None:
+        """By the check of an earlier version."""
+        return self._recall.finding(claim) if self._recall else None
+
     # Sections
 
     def sections(self) -> list[range]:
@@ -101,7 +115,7 @@ class OpenDraft:
             )
             if part:
                 yield chapter, part
-            elif not chapter.sentences and (
+            elif not (chapter.sentences or self._given.is_selection_only) and (
                 chapter.first in section or chapter.first == section.stop == len(self.whole)
             ):
                 yield chapter, range(0)  # Code makes claims without any sentence.
@@ -123,6 +137,17 @@ class OpenDraft:
             claim.proofs = proofs_of_claim(claim.claim, self.name, self._resources.embedder)
         return claims
 
+    def _selected(self, section: range, embedder: Embedder | None = None) -> list[tuple[Draft, DraftClaim]]:
+        """They go with the last section."""
+        spans = self._given.selected if section.stop == len(self.whole) else ()
+        return [selected_claim(self._chapters, span, embedder) for span in spans]
+
+    def selected_claims(self, section: range) -> list[DraftClaim]:
+        return [
+            describe(self.numbered(chapter, [claim])[0], self.brief(chapter))
+            for chapter, claim in self._selected(section, self._resources.embedder)
+        ]
+
     def unread(self, section: range, reason: str) -> list[DraftClaim]:
         """Each sentence as one claim that cannot be checked."""
         claims = self._given.claims[section.start : section.stop] + [
@@ -130,6 +155,7 @@ class OpenDraft:
             for chapter, part in self.parts(section)
             for sentence in chapter.sentences[part.start : part.stop]
         ]
+        claims += [claim for _, claim in self._selected(section)]
         return [claim.model_copy(update={"failure": reason}) for claim in claims]
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,9 +11,11 @@ from factcrew.config.loading import load_config
 from factcrew.documents import Document, limits, read_bytes, read_document, read_text
 from factcrew.errors import InputError, encodable
 from factcrew.handoffs import DraftClaim
+from factcrew.pipeline.earlier import Earlier
 from factcrew.pipeline.options import Options
 from factcrew.research.copies import Fingerprint
 from factcrew.runtime import Runtime, Stopped
+from factcrew.schema import Span
 
 _LEAST_SECONDS = 5  # Under any limit a short draft is read, so that the report can list its claims.
 
@@ -29,6 +31,9 @@ class Input:
     heeds_markers: bool = True
     fingerprint: Fingerprint | None = None  # of the text that is no evidence, if not this one
     seconds: float = 0.0  # spent reading it
+    earlier: Earlier | None = None
+    selected: Sequence[Span] = ()  # words to check besides the claims that are found
+    is_selection_only: bool = False
 
     @property
     def is_python(self) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Union
 
 from factcrew.config.specs import Limits
+from factcrew.documents import Document
 from factcrew.handoffs import DraftClaim, Passage
 from factcrew.research.plugins import EvidenceSource
 from factcrew.runtime import OnEvent
@@ -54,6 +55,7 @@ class Options:
     uploads: tuple[tuple[str, bytes], ...] = ()  # more trusted sources, as (name, content)
     store: Cache | None = None  # keeps results in place of this machine's cache; the run closes it
     on_evidence: Callable[[DraftClaim, list[Passage]], None] | None = None  # is told what the judge is given
+    on_page: Callable[[Document], None] | None = None  # is told of each web page that is read
 
     @classmethod
     def of(cls, keywords: Keywords) -> "Options":

@@ -83,7 +83,7 @@ class Resources:
         self.runtime = Runtime(on_event, parallel=parallel, limits=limits)
         self.runtime.backdate(sum(given.seconds for given in inputs or ()))
         self.cache = options.store or Cache(keep=options.cache, warn=warnings.append)
-        self._web = Web(settings.web, self.runtime, self.cache, tries=settings.tries)
+        self._web = Web(settings.web, self.runtime, self.cache, tries=settings.tries, on_read=options.on_page)
         self.runtime.emit(Event(step="setup", status="started", message=self._disclosure()))
         if self.options.sources != options.sources:
             self.runtime.notify(f"No sources are named, so those in {options.knowledge_folder}/ are trusted.")

@@ -49,6 +49,8 @@ class Run:
                 runtime.stop(self._stopped)
             drafts = [OpenDraft(given, resources) for given in inputs]
             resources.load()
+            for draft in drafts:
+                draft.recall()
             stages = [[Stages(resources, draft, section) for section in draft.sections()] for draft in drafts]
             outcomes, self.interrupted = side_by_side(
                 partial(kick_off, extract_only=extract_only), stages, resources
@@ -73,6 +75,7 @@ class Stages:
             claims = draft.given_claims(self.section)
             for chapter, sentences in draft.parts(self.section):
                 claims += draft.numbered(chapter, extractor.claims(chapter, draft.brief(chapter), sentences))
+            claims += draft.selected_claims(self.section)
         except Exception as error:
             claims = draft.unread(self.section, cause(error))
         draft.progress("extract", "finished", len(claims))
@@ -88,11 +91,16 @@ class Stages:
                 draft.warn(f"{copy} is the draft itself or a copy of it, so it is not used as evidence")
             dossiers = []
             for brief, claims in extracted.by_chapter():
-                dossiers += researcher.research(claims, brief, draft.fingerprint)
+                if unsettled := [claim for claim in claims if not draft.settled(claim)]:
+                    dossiers += researcher.research(unsettled, brief, draft.fingerprint)
             draft.exact_research.complete(dossiers)
             for dossier in dossiers:
                 if dossier.claim.given is None:
                     dossier.failure = dossier.failure or library.shortfall(draft.fingerprint)
+            researched = iter(dossiers)
+            dossiers = [
+                Dossier(claim=one) if draft.settled(one) else next(researched) for one in extracted.claims
+            ]
         except Exception as error:
             dossiers = [Dossier(claim=claim, failure=cause(error)) for claim in extracted.claims]
         draft.progress("research", "finished", len(dossiers))
@@ -102,9 +110,14 @@ class Stages:
         draft, judge = self.draft, self.resources.judge
         draft.resume(research)
         draft.progress("judge", "started")
-        findings = []
+        findings, tell = [], partial(draft.progress, "judge", "finding", 1)
         for brief, dossiers in research.by_chapter():
-            findings += judge.findings(dossiers, brief.topic, partial(draft.progress, "judge", "finding", 1))
+            settled = [draft.settled(dossier.claim) for dossier in dossiers]
+            for finding in filter(None, settled):
+                tell(finding)
+            unsettled = [dossier for dossier, known in zip(dossiers, settled, strict=True) if not known]
+            judged = iter(judge.findings(unsettled, brief.topic, tell))
+            findings += [known or next(judged) for known in settled]
         draft.progress("judge", "finished", judged=self.section)
         self.findings = findings
         return Report(documents=[draft.report(findings, self.section)], usage=self.resources.runtime.usage())

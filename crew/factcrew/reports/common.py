@@ -6,7 +6,17 @@ from pathlib import Path
 from textwrap import shorten
 
 from factcrew.errors import printable
-from factcrew.schema import WORST_FIRST, Claim, DocumentReport, Evidence, Finding, Report, Span, Verdict
+from factcrew.schema import (
+    WORST_FIRST,
+    Claim,
+    DocumentReport,
+    Evidence,
+    Finding,
+    Report,
+    Signature,
+    Span,
+    Verdict,
+)
 
 MEANINGS: dict[Verdict, str] = {
     "contradicted": "The governing source says otherwise.",
@@ -79,18 +89,37 @@ def caveat(finding: Finding) -> str:
     return f"For a person to decide, as {finding.fix_caveat}." if finding.fix_caveat else ""
 
 
+def decided(finding: Finding) -> str:
+    """What an editor made of it, if anything."""
+    if not (decision := finding.decision):
+        return ""
+    done = {"accept": "Accepted", "edit": "Rewritten", "reject": "Rejected"}[decision.choice]
+    wording = f': "{decision.text}"' if decision.choice == "edit" and decision.text else "."
+    return f"{'Cut' if decision.text == '' else done} by {_signed(decision)}{wording}"
+
+
+def signed_off(document: DocumentReport) -> str:
+    return f"Signed off by {_signed(document.sign_off)}." if document.sign_off else ""
+
+
+def _signed(signature: Signature) -> str:
+    return f"{signature.who}, {signature.at:%Y-%m-%d %H:%M} UTC"
+
+
 def summary(report: Report) -> str:
     counts = ", ".join(f"{count} {verdict}" for verdict, count in report.counts().items())
     accepted = sum(finding.accepted for finding in report.findings)
     counts += f"; {accepted} accepted in the baseline" if accepted else ""
     claims = f"{plural(len(report.findings), 'claim')}: {counts}" if counts else "No claim was found"
-    return f"{claims}. Outcome: {report.outcome}."
+    decisions = sum(bool(finding.decision) for finding in report.findings)
+    desk = [f"{decisions} decided by an editor." * bool(decisions), *map(signed_off, report.documents)]
+    return " ".join([f"{claims}. Outcome: {report.outcome}.", *filter(None, desk)])
 
 
 def problems(document: DocumentReport) -> list[Finding]:
-    """What needs a person's attention, in the order of the text."""
+    """What needs a person's attention or has had it, in the order of the text."""
     return [
-        finding for finding in document.findings if finding.verdict != "supported" and not finding.accepted
+        one for one in document.findings if one.decision or (one.verdict != "supported" and not one.accepted)
     ]
 
 
@@ -101,7 +130,7 @@ def message(finding: Finding) -> str:
     if finding.flagged:
         parts += [f'Quote: "{evidence.quote}" ({citation(evidence)}).' for evidence in finding.evidence[:2]]
         parts += [f'Fix: "{finding.suggested_text}"', caveat(finding)] if finding.suggested_text else []
-    return one_line(" ".join(parts))
+    return one_line(" ".join([*parts, decided(finding)]))
 
 
 def position(claim: Claim) -> tuple[int, int, int, int]:

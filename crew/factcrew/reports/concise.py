@@ -1,6 +1,6 @@
 """One line per problem, as editors and CI logs expect: `path:line:col: verdict: message`."""
 
-from factcrew.reports.common import message, one_line, position, problems
+from factcrew.reports.common import message, one_line, position, problems, signed_off
 from factcrew.schema import Report
 
 
@@ -8,6 +8,7 @@ def write(report: Report) -> str:
     lines = []
     for document in report.documents:
         lines += [f"{document.path}:1:1: error: {document.error}"] if document.error else []
+        lines += [f"{document.path}:1:1: note: {signed_off(document)}"] if document.sign_off else []
         for finding in problems(document):
             line, column, _, _ = position(finding)
             lines.append(f"{document.path}:{line}:{column}: {finding.verdict}: {message(finding)}")

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 
-from factcrew.reports.common import caveat, citation, one_line, worst_first
+from factcrew.reports.common import caveat, citation, decided, one_line, signed_off, worst_first
 from factcrew.schema import Claim, ClaimsReport, Report
 
 _PLACE = ("document", "page", "printed_page", "line", "id")
@@ -12,6 +12,11 @@ _LONGEST_CELL = 32_000
 
 
 def write(report: Report) -> str:
+    is_reviewed = any(one.sign_off for one in report.documents) or any(
+        one.decision for one in report.findings
+    )
+    desk = ("decision", "sign_off") if is_reviewed else ()
+
     def rows() -> Iterator[Iterable[object]]:
         for document in report.documents:
             if document.error:
@@ -28,6 +33,7 @@ def write(report: Report) -> str:
                     " ‖ ".join(map(citation, finding.evidence)),
                     finding.action,
                     f"{finding.confidence:.0%}" if finding.action else None,
+                    *(decided(finding), signed_off(document))[: len(desk)],
                 )
             for one in document.coverage.skipped if document.coverage else ():
                 where = one.span.page, one.span.page_label, one.span.line
@@ -44,7 +50,7 @@ def write(report: Report) -> str:
         "action",
         "confidence",
     )
-    return _sheet((*_PLACE, *header), rows())
+    return _sheet((*_PLACE, *header, *desk), rows())
 
 
 def write_claims(report: ClaimsReport) -> str:

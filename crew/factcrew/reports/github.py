@@ -1,6 +1,6 @@
 """Workflow commands, which GitHub Actions shows as annotations on a pull request."""
 
-from factcrew.reports.common import in_repository, message, one_line, position, problems
+from factcrew.reports.common import in_repository, message, one_line, position, problems, signed_off
 from factcrew.schema import Report
 
 
@@ -10,11 +10,12 @@ def write(report: Report) -> str:
         file = in_repository(document.path)
         lines += [_command("error", document.error, file=file)] if document.error else []
         lines += [_command("warning", warning, file=file) for warning in document.warnings]
+        lines += [_command("notice", signed_off(document), file=file)] if document.sign_off else []
         for finding in problems(document):
             line, column, last_line, last_column = position(finding)
             # GitHub takes columns only for an annotation within one line.
             columns = {"col": column, "endColumn": last_column} if line == last_line else {}
-            level = "warning" if finding.verdict == "unverifiable" else "error"
+            level = {"unverifiable": "warning", "supported": "notice"}.get(finding.verdict, "error")
             title = f"factcrew: {finding.verdict}"
             lines.append(
                 _command(

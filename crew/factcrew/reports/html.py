@@ -15,6 +15,7 @@ from factcrew.reports.common import (
     caveat,
     citation,
     covered,
+    decided,
     one_line,
     pile,
     place,
@@ -173,10 +174,11 @@ def _card(mark: _Mark) -> str:
     )
     fix = f'<p class="fix"><b>Fix</b> {escape(finding.suggested_text)}</p>' if finding.suggested_text else ""
     fix += f"<p>{escape(caveat(finding))}</p>" * bool(finding.fix_caveat)
+    decision = f'<span class="fix">{escape(decided(finding))}</span>' * bool(finding.decision)
     return (
         f'<details class="card {finding.verdict}" id="{mark.anchor}"{" open" * (finding.verdict not in WORST_FIRST[-2:])}>'
         f"<summary><b>{_SIGNS[finding.verdict]}{mark.number} {pile(finding)}</b> <small>{escape(facts)}</small>"
-        f"<span>{escape(finding.claim)}</span></summary>"
+        f"<span>{escape(finding.claim)}</span>{decision}</summary>"
         f"<p>{escape(one_line(finding.reasoning))}</p>{''.join(map(_quote, finding.evidence))}{fix}</details>"
     )
 
@@ -186,4 +188,5 @@ def _quote(evidence: Evidence) -> str:
     if re.match(r"https?://", evidence.source):
         source = f'<a href="{escape(evidence.source)}" rel="noreferrer">{source}</a>'
     facts = " · ".join(filter(None, (evidence.stance, source, evidence.date and escape(evidence.date))))
-    return f"<blockquote>{escape(evidence.quote)}<cite>{facts}</cite></blockquote>"
+    columns = f"<cite>{escape(' | '.join(evidence.columns))}</cite>" * bool(evidence.columns)
+    return f"<blockquote>{columns}{escape(evidence.quote)}<cite>{facts}</cite></blockquote>"

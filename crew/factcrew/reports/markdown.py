@@ -1,6 +1,7 @@
 """The report to read and pass on: counts, a section per verdict, a conclusion."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -8,6 +9,7 @@ from factcrew.reports.common import (
     caveat,
     citation,
     covered,
+    decided,
     one_line,
     pile,
     place,
@@ -27,7 +29,7 @@ def _text(text: str) -> str:
 
 
 def write(report: Report) -> str:
-    lines = [REPORT_MARK, "# Fact-check report", "", "## Summary", "", summary(report), ""]
+    lines = [REPORT_MARK, "# Fact-check report", "", "## Summary", "", _text(summary(report)), ""]
     if report.findings:
         lines += ["| Verdict | Claims |", "|---|---:|"]
         lines += [
@@ -59,6 +61,8 @@ def _finding(path: str, finding: Finding) -> Iterator[str]:
         yield f"- As written: {_text(finding.span.text)}"
     if finding.suggested_text:
         yield f"- Correction: **{_text(finding.suggested_text)}** {_text(caveat(finding))}".rstrip()
+    if finding.decision:
+        yield f"- Decision: {_text(decided(finding))}"
     yield f"- Reasoning: {_text(finding.reasoning)}"
     if finding.action:
         yield f"- Action: {finding.action}, with confidence {finding.confidence:.0%}"
@@ -74,9 +78,12 @@ def _source(evidence: Evidence) -> str:
 
 
 def _conclusion(report: Report) -> str:
-    counts = report.counts()
-    flagged = sum(finding.flagged for finding in report.findings)
+    undecided = [finding for finding in report.findings if not finding.decision]
+    counts = Counter(finding.verdict for finding in undecided)
+    flagged, decisions = sum(finding.flagged for finding in undecided), len(report.findings) - len(undecided)
     sentences = [
+        f"Editors have decided {plural(decisions, 'claim')}; the verdicts are on the text before their changes."
+        * bool(decisions),
         f"Revise {plural(flagged, 'claim')} before publishing." * bool(flagged),
         f"Find a source for {plural(counts.get('unverifiable', 0), 'unverifiable claim')}, or soften the wording."
         * ("unverifiable" in counts),

@@ -9,7 +9,17 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from factcrew.reports.common import MEANINGS, in_repository, message, one_line, place, position, problems
+from factcrew.reports.common import (
+    MEANINGS,
+    decided,
+    in_repository,
+    message,
+    one_line,
+    place,
+    position,
+    problems,
+    signed_off,
+)
 from factcrew.schema import FLAGGED, DocumentReport, Report
 
 _HELP = {
@@ -80,7 +90,11 @@ def _notifications(document: DocumentReport) -> Iterator[dict[str, Any]]:
     yield from ({"level": "warning", "message": _text(warning)} for warning in document.warnings)
     if document.error:
         yield {"level": "error", "message": _text(document.error)}
+    if document.sign_off:
+        yield {"level": "note", "message": _text(signed_off(document))}
     for finding in document.findings:
+        if finding.decision and not finding.flagged:
+            yield {"level": "note", "message": _text(f"{place(document.path, finding)}: {decided(finding)}")}
         if finding.verdict == "unchecked":
             yield {
                 "level": "error",

@@ -8,6 +8,7 @@ from factcrew.reports.common import (
     caveat,
     citation,
     covered,
+    decided,
     one_line,
     place,
     plural,
@@ -70,6 +71,8 @@ def _diagnostic(path: str, finding: Finding, width: int | None, colour: bool) ->
 
     verdict = f"\x1b[{_COLOURS[finding.verdict]}m{finding.verdict}\x1b[0m" if colour else finding.verdict
     yield f"{one_line(place(path, finding))}: {verdict}: {one_line(finding.claim)}"
+    if finding.decision:
+        yield row("editor", decided(finding))
     if finding.verdict == "unchecked":
         yield row("why", finding.reasoning)
     for near in finding.evidence[:1] if finding.verdict == "unverifiable" else ():

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from factcrew.code.index.passages import code_passages
 from factcrew.documents import Block, Document, read_text, split_sentences
+from factcrew.documents.quoting import COLUMN_GAP
 from factcrew.documents.structure import evidence_blocks
 from factcrew.handoffs import Excerpt, Passage
 from factcrew.research.dating import effective_date, entry_date, heading_date, is_dateline, source_date
@@ -16,7 +17,6 @@ _PROSE = 600
 _TABLE = 1200
 _LONGEST_EXCERPT = 1000
 _COLUMNS = 24  # A wider table is read as several, each with the first column.
-_GAP = " | … | "
 
 # An excerpt, and those before it that it cannot be understood without.
 _Leaning = tuple[Excerpt, list[Excerpt]]
@@ -107,7 +107,7 @@ def _table(document: Document, rows: list[Block]) -> Iterator[list[_Leaning]]:
             end = own[-1].end if first + _COLUMNS < len(row.cells) else len(row.text)
             excerpt = _excerpt(document, row, 0 if first == 1 else own[0].start, end, len(part))
             if first > 1:
-                excerpt.text = excerpt.quote = row.text[: label.end] + _GAP + excerpt.text
+                excerpt.text = excerpt.quote = row.text[: label.end] + COLUMN_GAP + excerpt.text
             excerpt.cells = tuple((cell.header, cell.text) for cell in (label, *own))
             excerpt.date, excerpt.section, excerpt.opens_block = (
                 effective_date(excerpt.cells),

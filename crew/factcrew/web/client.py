@@ -35,7 +35,16 @@ class Searcher(Protocol):
 
 
 class Web:
-    def __init__(self, settings: WebSettings, runtime: Runtime, cache: Cache, *, tries: int) -> None:
+    def __init__(
+        self,
+        settings: WebSettings,
+        runtime: Runtime,
+        cache: Cache,
+        *,
+        tries: int,
+        on_read: Callable[[Document], None] | None = None,
+    ) -> None:
+        self._on_read = on_read
         self.settings = settings
         self._runtime = runtime
         self._cache = cache
@@ -106,7 +115,10 @@ class Web:
         )
         readers = self._firecrawl_at and self._firecrawl_at.label, self._wiki_at.label
         key = ("page", address, trusted, self._guard.allowed, rules, readers)
-        return replace(self._remembered(key, Document, partial(self._read, address, trusted)), name=url)
+        page = replace(self._remembered(key, Document, partial(self._read, address, trusted)), name=url)
+        if self._on_read:
+            self._on_read(page)
+        return page
 
     def standing(self, url: str) -> int:
         """3 for a preferred domain, 2 for a primary source, 0 for a blog, forum or social site, else 1."""
@@ -207,6 +219,18 @@ class Web:
         return self._only(
             DirectReader, lambda: DirectReader(self.settings, self._runtime, self._tries, self._guard)
         )
+
+
+def packed(page: Document) -> bytes:
+    return _adapter(Document).dump_json((page,))
+
+
+def unpacked(data: bytes) -> Document:
+    try:
+        page: Document = _adapter(Document).validate_json(data)[0]
+    except ValueError:
+        raise Unreadable("the copy of this page is of another release; open the page itself") from None
+    return page
 
 
 @cache

@@ -72,6 +72,15 @@ def wiki_endpoint() -> Endpoint:
     return Endpoint("wiki", "Wikipedia" if host_of(url).endswith(".wikipedia.org") else "MediaWiki", url)
 
 
+def google_endpoint() -> Endpoint:
+    """For the desk's second opinion, which is never evidence."""
+    if not (key := _key("GOOGLE_API_KEY") or _key("GEMINI_API_KEY")):
+        raise ConfigError("--ask-google needs GEMINI_API_KEY; set it in the environment or in .env")
+    url = _url("GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com")
+    model = _variable("FACTCREW_GOOGLE_MODEL").removeprefix("gemini/") or "gemini-flash-latest"
+    return Endpoint("gemini", "Gemini", url, key, model)
+
+
 def _provider_endpoint(kind: str, settings: WebSettings) -> Endpoint | None:
     if not (key := _key(f"{kind.upper()}_API_KEY")):
         return None

@@ -9,10 +9,11 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Path, Query, Response
 
-from factcrew.desk.api.context import ID_PATTERN, Id, Shared
+from factcrew.desk.api.context import ID_PATTERN, Id, RunId, Seen, Shared
 from factcrew.desk.fixes import corrected
 from factcrew.desk.labels import labelled
 from factcrew.desk.settings import MAX_SOURCE_FILES
+from factcrew.desk.store.catching_up import catch_up
 from factcrew.documents import decode, read_bytes
 from factcrew.errors import InputError
 from factcrew.reports import FORMATS, SUFFIXES, html, writer
@@ -23,12 +24,14 @@ router = APIRouter(tags=["downloads"], default_response_class=Response)
 @router.get("/runs/{run_id}/report")
 def download_report(
     desk: Shared,
-    run_id: Id,
+    run_id: RunId,
+    seen: Seen = None,
     format: Annotated[str, Query(json_schema_extra={"enum": [*FORMATS]})] = "markdown",
 ) -> Response:
     if format not in FORMATS:
         raise InputError(f"there is no such report format; use one of {', '.join(FORMATS)}")
     run = desk.runs.detail(run_id)
+    desk.reviews.require_seen(run_id, seen)
     suffix = next((suffix for suffix, name in SUFFIXES.items() if name == format), f".{format}.txt")
     if format == "html":
         text = html.write(run.report, {run.name: read_bytes(desk.runs.file(run_id, 0).content, run.name)})
@@ -38,10 +41,12 @@ def download_report(
 
 
 @router.get("/runs/{run_id}/corrected")
-def download_corrected(desk: Shared, run_id: Id) -> Response:
+def download_corrected(desk: Shared, run_id: RunId, seen: Seen = None) -> Response:
     """The draft with the accepted and edited fixes: tracked changes for DOCX, a list of corrections for PDF."""
     format, draft = desk.runs.state(run_id).format, desk.runs.file(run_id, 0)
-    return _file(*corrected(draft.name, format, draft.content, desk.reviews.cards(run_id)))
+    cards = desk.reviews.cards(run_id)
+    desk.reviews.require_seen(run_id, seen)
+    return _file(*corrected(draft.name, format, draft.content, desk.runs.layout(run_id), cards))
 
 
 @router.get("/runs/{run_id}/sources/{number}")
@@ -63,7 +68,10 @@ def download_labels(
     unlabelled: Annotated[bool, Query(description="Also reviews that settle no verdict.")] = False,
 ) -> Response:
     """Decisions and feedback as JSON Lines for `factcrew eval`."""
-    records = (labelled(*reviewed) for reviewed in desk.reviews.reviewed(run))
+    chosen = desk.reviews.reviewed(run)
+    for run_id, _ in chosen:
+        catch_up(desk.database, run_id)
+    records = labelled((run_id, name, card) for run_id, name in chosen for card in desk.reviews.cards(run_id))
     lines = (json.dumps(record) + "\n" for record in records if record["label"] or unlabelled)
     return _file("labels.jsonl", "".join(lines).encode())
 

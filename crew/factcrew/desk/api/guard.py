@@ -19,7 +19,8 @@ _SMALL_BODY = 100_000
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+        "frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'; "
+        "require-trusted-types-for 'script'"
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
@@ -49,7 +50,7 @@ class Guard:
         try:
             self._check_site(request)
             if scope["path"].startswith("/api/") and scope["path"] != "/api/session":
-                request.state.user = await self._user(request)
+                request.state.user, request.state.token = await self._user(request)
             receive = self._limited(request, receive)
         except (HTTPException, sa.exc.SQLAlchemyError) as error:
             return await respond(request, error)(scope, receive, send_with_rules)
@@ -66,13 +67,14 @@ class Guard:
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
             raise HTTPException(403, "requests from other sites are refused; open the desk's own page")
 
-    async def _user(self, request: Request) -> str:
+    async def _user(self, request: Request) -> tuple[str, str | None]:
+        """With the token that they go by, if any."""
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
         token = bearer.strip() if scheme.lower() == "bearer" else request.cookies.get(COOKIE)
         if token and (name := await run_in_threadpool(tokens.owner, self._database, token)):
-            return name
+            return name, token
         if not self._settings.require_tokens:
-            return self._local_user
+            return self._local_user, None
         raise HTTPException(
             401,
             "this desk needs a valid access token; sign in, or send it as `Authorization: Bearer TOKEN`",
@@ -81,7 +83,7 @@ class Guard:
 
     def _limited(self, request: Request, receive: Receive) -> Receive:
         megabytes = self._settings.max_upload_mb
-        if request.scope["path"] == "/api/runs":
+        if re.fullmatch("/api/runs(/[^/]+/versions)?", request.scope["path"]):
             limit, advice = megabytes * 1_000_000, f"{megabytes} MB; send fewer or smaller files"
         else:
             limit, advice = _SMALL_BODY, f"{_SMALL_BODY // 1000} kB; shorten it"

@@ -3,6 +3,8 @@
 import { h } from "./dom.js";
 import { sentence } from "./words.js";
 
+const POLL_MS = 2000;
+
 export class Refusal extends Error {
   constructor(status, detail) {
     super(sentence(detail));
@@ -32,6 +34,14 @@ function unreachable() {
 export async function api(method, path, body) {
   const response = await send(method, path, body);
   return response.status === 204 ? null : response.json().catch(unreachable);
+}
+
+// While the tab is in view. A lost connection is waited out, and a lost sign-in shown.
+export function poll(refresh) {
+  setTimeout(async () => {
+    if (!document.hidden) await refresh().catch((error) => error.status === 401 && location.reload());
+    poll(refresh);
+  }, POLL_MS);
 }
 
 // Fetched rather than followed, so that a refusal is shown as a message and not saved as the file.

@@ -1,9 +1,11 @@
 // The top of a run: its name, the three steps, what can be done with it, and notices.
 
 import { api, download } from "./api.js";
-import { button, dialog, fill, h, toast } from "./dom.js";
+import { ask, button, fill, h, inform, toast } from "./dom.js";
+import { menu } from "./menu.js";
+import { notices } from "./notices.js";
 import { downloadLabels } from "./past.js";
-import { isTaken, plural, sentence, when } from "./words.js";
+import { isOpen, isTaken, plural, when } from "./words.js";
 
 const STEPS = { extract: "Extract", research: "Research", judge: "Judge" };
 const FORMAT_NAMES = {
@@ -14,60 +16,55 @@ const FORMAT_NAMES = {
 };
 
 export function runBar(run, desk) {
+  const heading = h("div.heading");
   const byline = h("p.soft");
   const steps = h("ol.steps", { "aria-label": "Progress" });
-  const notices = h("div.notices", { role: "status", tabindex: "-1" });
-  const cancel = button("", "Cancel", () => act(run, "cancel"));
-  let shownNotices;
+  const cancel = button("", "Cancel", () => run.act("POST", "cancel"));
+  const next = button("", "New version", () => run.seen().then(() => location.assign(`${run.path}/next`)));
+  const signOff = button("", "Sign off", () => confirmSignOff(run, desk));
 
-  function show() {
+  function describe() {
     const { state } = run;
+    fill(heading, h("h1", {}, state.name), versionsOf(run));
     fill(
       byline,
-      `${state.created_by} · `,
-      when(state.created_at),
+      [`${state.created_by} · `, when(state.created_at), " · ", sourcesOf(run, desk)],
       state.progress.disclosure && ` · ${state.progress.disclosure}`,
+      desk.google && ` Ask Google sends a claim to ${desk.google}.`,
     );
+  }
+
+  function show() {
     fill(
       steps,
       Object.keys(STEPS).map((name, at) => step(run, name, at + 1)),
     );
+    steps.toggleAttribute("data-done", run.state.status === "done");
     cancel.hidden = run.hasEnded;
-    const latest = noticesOf(run);
-    const wording = latest.map((notice) => notice.textContent).join();
-    if (wording !== shownNotices) fill(notices, latest);
-    shownNotices = wording;
+    next.hidden = !run.hasEnded || run.state.superseded;
+    signOff.hidden = run.state.status !== "done" || run.isLocked;
   }
 
+  describe();
   show();
+  run.on("detail", describe);
   run.on("state", show);
-  run.on("connection", show);
+  const menus = [
+    menu(run, "More", () => moreChoices(run)),
+    menu(run, "Download", () => downloads(run, desk), ".primary"),
+  ];
   return h(
     "div",
     {},
     h(
       "div.bar",
       {},
-      h("div.title", {}, h("h1", {}, run.state.name), byline),
+      h("div.title", {}, heading, byline),
       steps,
-      h(
-        "div.tools",
-        {},
-        cancel,
-        menu("More", () => moreChoices(run)),
-        menu("Download", () => downloads(run, desk), ".primary"),
-      ),
+      h("div.tools", {}, cancel, next, signOff, menus),
     ),
-    notices,
+    notices(run),
   );
-}
-
-async function act(run, action) {
-  try {
-    await api("POST", `${run.path}/${action}`);
-  } finally {
-    await run.refresh();
-  }
 }
 
 function step(run, name, number) {
@@ -91,44 +88,18 @@ function step(run, name, number) {
   );
 }
 
-function noticesOf(run) {
-  const { status, error, cancelled_by: canceller } = run.state;
-  const unchecked = [...run.cards.values()].filter((card) => card.finding.verdict === "unchecked").length;
-  const resume = button("", "Check the rest", () => act(run, "resume"));
-  return [
-    !run.isConnected &&
-      h("p.notice", {}, "The connection is lost. Reconnecting… Your decisions are kept until it returns."),
-    status === "failed" &&
-      h("p.notice", {}, canceller ? `Cancelled by ${canceller}.` : `The check failed: ${error}.`, resume),
-    status === "done" &&
-      unchecked > 0 &&
-      h("p.notice", {}, `${plural(unchecked, "claim")} could not be checked.`, resume),
-    run.cards.size > 0 &&
-      run.warnings.length > 0 &&
-      h(
-        "details.notice",
-        { open: run.warnings.length === 1 },
-        h("summary", {}, plural(run.warnings.length, "warning")),
-        run.warnings.map((warning) => h("p", {}, sentence(warning))),
-      ),
-    ...Object.entries(run.notes).map(([task, text]) =>
-      h("details.notice", {}, h("summary", {}, `${task} (by a model, not checked)`), h("p.written", {}, text)),
-    ),
-  ].filter(Boolean);
-}
-
 function downloads(run, desk) {
   const fixes = plural([...run.cards.values()].filter(isTaken).length, "fix", "fixes");
   const [label, hint] = {
     docx: ["Corrected draft", `with ${fixes} as tracked changes`],
     pdf: ["List of corrections", `${fixes}, by page; a PDF cannot be edited`],
   }[run.state.format] ?? ["Corrected draft", `with ${fixes}`];
-  const get = (path) => () => run.flush().then(() => download(run.path + path));
+  const get = (path) => async () => download(`${run.path}${path}seen=${await run.seen()}`);
   return [
-    button("", [label, h("small", {}, hint)], get("/corrected")),
+    button("", [label, h("small", {}, hint)], get("/corrected?")),
     h("h2", {}, run.state.status === "done" ? "Report" : "Report so far"),
     desk.formats.map((format) =>
-      button("", FORMAT_NAMES[format] ?? format.toUpperCase(), get(`/report?format=${format}`)),
+      button("", FORMAT_NAMES[format] ?? format.toUpperCase(), get(`/report?format=${format}&`)),
     ),
   ];
 }
@@ -142,55 +113,84 @@ function moreChoices(run) {
   return [
     button("", "Copy link", copyLink),
     button("", ["Export labelled claims", h("small", {}, "for factcrew eval")], () =>
-      downloadLabels(`?run=${run.id}`),
+      run.flush().then(() => downloadLabels(`?run=${run.id}`)),
     ),
     button("", "Delete this run…", () => confirmDeletion(run)),
   ];
 }
 
 function confirmDeletion(run) {
-  async function remove() {
-    box.close();
+  const others = run.versions.length > 1 ? " Its other versions stay." : "";
+  const text = `The draft, its sources, findings, decisions and feedback are removed for everyone. This cannot be undone.${others}`;
+  ask("Delete this run?", h("p", {}, text), "Keep it", ".danger", "Delete", async () => {
     await api("DELETE", run.path);
     location.assign("/");
-  }
-  const box = dialog(
-    "Delete this run?",
+  });
+}
+
+async function confirmSignOff(run, desk) {
+  const seen = await run.seen();
+  const cards = [...run.cards.values()];
+  const counts = [
+    [cards.filter(isOpen).length, "claim is", "claims are", "still to decide."],
+    [
+      cards.filter((card) => card.finding.verdict === "unchecked").length,
+      "claim is",
+      "claims are",
+      "unchecked.",
+    ],
+    [
+      cards.filter(isTaken).length,
+      "fix is",
+      "fixes are",
+      "in the download, but not checked; a new version would be.",
+    ],
+  ];
+  const left = counts.map(
+    ([count, one, several, what]) => count > 0 && h("li", {}, `${plural(count, one, several)} ${what}`),
+  );
+  const text = [
     h(
       "p",
       {},
-      "The draft, its sources, findings, decisions and feedback are removed for everyone. This cannot be undone.",
+      `It is recorded under the name ${desk.user}, and no decision can change until someone reopens it.`,
     ),
-    h(
-      "div.actions",
-      {},
-      button("", "Keep it", () => box.close()),
-      button(".danger", "Delete", remove),
-    ),
+    left.some(Boolean) && h("ul", {}, left),
+  ];
+  ask("Sign this version off?", text, "Not yet", ".primary", "Sign off", () =>
+    run.act("PUT", `sign-off?seen=${seen}`),
   );
 }
 
-function menu(label, choices, style = "") {
-  const panel = h("div.choices", {
-    hidden: true,
-    onclick: (event) => event.target.closest("button") && close(),
-  });
-  const opener = button(`.opener${style}`, label, () => toggle(panel.hidden), { "aria-expanded": "false" });
-  const element = h("div.menu", { onkeydown: (event) => event.key === "Escape" && close() }, opener, panel);
+function sourcesOf(run, desk) {
+  const collection = run.state.uses_collection
+    ? [...new Set(desk.crews.flatMap((crew) => crew.collection))]
+    : [];
+  const link = (name, at) => h("a", { href: `/api${run.path}/sources/${at + 1}`, target: "_blank" }, name);
+  const items = [...run.sources.map(link), ...collection.map((name) => `${name} (the desk’s collection)`)];
+  const list = () =>
+    h(
+      "ul.sources",
+      {},
+      items.map((item) => h("li", {}, item)),
+    );
+  return items.length
+    ? button(".link", plural(items.length, "source"), () => inform("Sources", list()))
+    : "No files";
+}
 
-  function toggle(isOpen) {
-    if (isOpen) fill(panel, choices());
-    panel.hidden = !isOpen;
-    opener.setAttribute("aria-expanded", isOpen);
-  }
-
-  function close() {
-    toggle(false);
-    if (!document.querySelector("dialog[open]")) opener.focus();
-  }
-
-  for (const type of ["click", "focusin"]) {
-    document.addEventListener(type, (event) => element.contains(event.target) || toggle(false));
-  }
-  return element;
+function versionsOf({ versions, id }) {
+  const link = (one) =>
+    h(
+      "a",
+      {
+        href: `/runs/${one.id}`,
+        title: `${one.name}, by ${one.created_by}`,
+        "aria-current": one.id === id && "page",
+      },
+      String(one.version),
+    );
+  return (
+    versions.length > 1 && h("nav.versions", { "aria-label": "Versions" }, "Version ", versions.map(link))
+  );
 }

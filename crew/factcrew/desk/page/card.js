@@ -1,11 +1,15 @@
 // One claim: its verdict, its evidence, the fix, and what the editor does about it.
 
-import { button, fill, h, kept } from "./dom.js";
+import { button, fill, h, toast } from "./dom.js";
+import { Editor, LONGEST } from "./editor.js";
 import { quotation } from "./evidence.js";
+import { askGoogle } from "./google.js";
 import { Rating } from "./rating.js";
-import { VERDICTS, badge, when } from "./words.js";
+import { showSource } from "./source.js";
+import { applied, changed, sentenceOf } from "./spans.js";
+import { VERDICTS, badge, deed, isCut, isOpen, isTaken, placeOf, when } from "./words.js";
 
-const DECIDED = { accept: "✓ Accepted", edit: "✎ Rewritten", reject: "✕ Rejected" };
+const SIGNS = { Accepted: "✓", Rewritten: "✎", Rejected: "✕", Cut: "✂" };
 const ADVICE = {
   HEDGE: "No source gives a wording. Attribute it, soften it or cut it.",
   CLARIFY: "No source gives a wording. Make it more exact.",
@@ -13,18 +17,22 @@ const ADVICE = {
 
 export class CardView {
   #run;
-  #key;
-  #typed; // the rewrite in progress, or null
-  #openEditor;
+  #room;
+  #editor;
 
-  constructor(run, user, card) {
+  constructor(run, room, card) {
     this.#run = run;
-    this.#key = `rewrite ${run.id} ${card.finding.id}`;
-    this.#typed = kept.get(this.#key);
+    this.#room = room;
+    this.card = card;
+    this.#editor = new Editor(
+      `sentence ${run.id} ${card.finding.id}`,
+      (text, seen) => this.#save(text, seen),
+      () => this.show(),
+    );
     this.element = h("article.card", { tabindex: "0", "data-id": card.finding.id });
     this.ratings = {
-      verdict: new Rating(run, user, this, "verdict"),
-      rewrite: new Rating(run, user, this, "rewrite"),
+      verdict: new Rating(run, room.desk.user, this, "verdict"),
+      rewrite: new Rating(run, room.desk.user, this, "rewrite"),
     };
     this.show(card);
   }
@@ -32,172 +40,217 @@ export class CardView {
   show(card = this.card) {
     this.card = card;
     const { finding, review } = card;
-    const place = finding.span?.page
-      ? `page ${finding.span.page}`
-      : finding.span?.line && `line ${finding.span.line}`;
-    const facts = [
-      finding.verdict !== "unchecked" && `${Math.round(100 * finding.confidence)}% confident`,
-      place,
-    ];
+    const isEditing = this.#editor.isOpen;
     this.element.dataset.verdict = finding.verdict;
     this.element.toggleAttribute("data-decided", Boolean(review.decision));
     this.element.setAttribute("aria-label", `${VERDICTS[finding.verdict].name}: ${finding.claim}`);
     fill(
       this.element,
-      h(
-        "header",
-        {},
-        badge(finding.verdict),
-        h("span.soft", {}, facts.filter(Boolean).join(" · ")),
-        this.ratings.verdict.thumbs(),
-      ),
+      this.#header(),
       this.ratings.verdict.details(),
       h("h2.claim", { dir: "auto" }, finding.claim),
-      h("p.reasoning", {}, finding.reasoning),
+      h("p.reasoning", {}, review.is_waiting ? "The verdict will appear here." : finding.reasoning),
       finding.fix_caveat && h("p.soft", {}, `Take care with the fix, as ${finding.fix_caveat}.`),
-      finding.evidence.map((evidence) => quotation(evidence, this.#run)),
-      this.#typed === null
-        ? [this.#fix(), this.ratings.rewrite.details(), this.#actions()]
-        : (this.#openEditor ??= this.#editor()),
-      this.#run.isUnsent(finding.id) &&
-        h("p.unsent", {}, "Not saved yet. It will be when the connection returns."),
+      finding.evidence.map((evidence, at) => quotation(evidence, () => this.showSource(at))),
+      (!isEditing || review.decision) && [this.#fix(), this.ratings.rewrite.details()],
+      isEditing ? [this.#decided(), this.#editor.element(this.#hint())] : this.#actions(),
+      this.#replaced(),
+      this.#editor.setAside((text) => this.#open(text)),
+      review.isUnsent &&
+        h(
+          "p.unsent",
+          {},
+          this.#run.isConnected ? "Saving…" : "Not saved yet. It will be when the connection returns.",
+        ),
     );
   }
 
   accept() {
-    if (this.card.review.fix !== null) this.#decide({ choice: "accept" });
+    if (this.card.review.fix !== null) this.#decideOver({ choice: "accept" });
   }
 
   reject() {
-    if (this.card.finding.verdict !== "supported") this.#decide({ choice: "reject" });
+    if (this.card.finding.verdict !== "supported") this.#decideOver({ choice: "reject" });
+  }
+
+  cut() {
+    this.#decideOver({ choice: "edit", text: "" });
   }
 
   undo() {
-    this.#run.send(this.card.finding.id, "DELETE", "decision");
+    this.#editor.close();
+    this.#send("DELETE");
   }
 
   edit() {
-    const { finding, review } = this.card;
-    this.#type(this.#typed ?? review.decision?.text ?? (review.fix || finding.span.text));
-    this.show();
-    const area = this.element.querySelector(".editor textarea");
-    area.focus();
-    area.setSelectionRange(area.value.length, area.value.length);
-    this.element.querySelector(".editor").scrollIntoView({ block: "nearest" });
+    if (this.#run.isLocked || !this.card.finding.span) return;
+    if (this.#editor.isOpen) return this.#editor.focus();
+    const { review } = this.card;
+    const isWorded = isTaken(this.card) || (review.fix && !review.decision);
+    const text = (isWorded && applied(this.#sentence, review.changes).trim()) || this.#sentence.text;
+    this.#open(text, text.replaceAll("\r\n", "\n"));
+  }
+
+  showSource(at) {
+    if (this.card.finding.evidence[at]) showSource(this.#room.side, this.#run, this.card.finding, at);
   }
 
   // A rewrite that the desk refused goes back into the editor.
   restore({ body }) {
-    if (body?.choice !== "edit") return;
-    this.#type(body.text);
+    if (!body?.text) return;
+    this.#editor.open(body.text, this.card.review.revision);
     this.show();
   }
 
-  #decide(decision) {
-    this.#type(null);
-    this.#run.send(this.card.finding.id, "PUT", "decision", decision);
+  // What the editor rewrites: the claim's sentence, unless that is too long to send.
+  get #sentence() {
+    const { span } = this.card.finding;
+    const sentence = sentenceOf(span, this.#run.layout.sentences);
+    return sentence.text.length < LONGEST / 2
+      ? { ...sentence, scope: "sentence" }
+      : { ...span, scope: "claim" };
   }
 
-  #type(text) {
-    this.#typed = text;
-    if (text === null) this.#openEditor = null;
-    kept.set(this.#key, text);
+  #open(text, opening) {
+    this.#editor.open(text.replaceAll("\r\n", "\n"), this.card.review.revision, opening);
+    this.show();
+    this.#editor.focus();
+  }
+
+  #save(typed, seen) {
+    const { text: old, scope } = this.#sentence;
+    // A textarea has one kind of line end, and the draft keeps its own.
+    const text = typed.trim() && (old.includes("\r\n") ? typed.replaceAll("\n", "\r\n") : typed);
+    if (text !== old) this.#send("PUT", { choice: "edit", text, scope }, seen);
+    else if (isTaken(this.card)) this.#send("DELETE", undefined, seen);
+    else this.show();
+  }
+
+  // One key never takes the place of a rewrite.
+  #decideOver(decision) {
+    const { decision: old } = this.card.review;
+    if (old?.choice === "edit" && old.text)
+      return toast(`This claim has a rewrite by ${old.who}. Undo it first.`);
+    this.#editor.close();
+    this.#send("PUT", decision);
+  }
+
+  #send(method, body, seen = this.card.review.revision) {
+    this.#run.send(this.card.finding.id, method, "decision", body, seen);
+  }
+
+  #hint() {
+    const isShared = this.#run.cardsOn(this.#sentence).some((card) => card !== this.card && isTaken(card));
+    const others = isShared ? " Fixes on its other cards are made too, so leave their words alone." : "";
+    return `Your wording, in place of “${this.#sentence.text}”${others}`;
+  }
+
+  #header() {
+    const { finding, review } = this.card;
+    const { kind, was } = review.standing ?? {};
+    const facts = [
+      finding.verdict !== "unchecked" && `${Math.round(100 * finding.confidence)}% confident`,
+      finding.span && placeOf(finding.span),
+      review.selected_by && `selected by ${review.selected_by}`,
+    ];
+    return h(
+      "header",
+      {},
+      badge(finding.verdict, review.is_waiting ? "Checking…" : undefined),
+      kind &&
+        h(
+          "span.tag",
+          {},
+          kind === "new" ? "New" : "Remains",
+          was && was !== finding.verdict && `, was ${was}`,
+        ),
+      h("span.soft", {}, facts.filter(Boolean).join(" · ")),
+      this.ratings.verdict.thumbs(),
+    );
   }
 
   #fix() {
     const { finding, review } = this.card;
-    const isRewritten = review.decision?.choice === "edit";
-    if (review.fix === null && !isRewritten)
+    const isOwn = isCut(this.card) || (isTaken(this.card) && review.decision.text !== review.fix);
+    if (review.fix === null && !isOwn)
       return !review.decision && finding.action in ADVICE && h("p.advice", {}, ADVICE[finding.action]);
-    const title = isRewritten ? "Rewrite" : review.fix === "" ? "Suggested cut" : "Suggested fix";
+    const span = isOwn ? this.#sentence : finding.span;
+    const title = isCut(this.card)
+      ? "Cut"
+      : isOwn
+        ? "Rewrite"
+        : review.fix === ""
+          ? "Suggested cut"
+          : "Suggested fix";
+    const diff = changed(span, review.changes).map(([same, removed, added]) => [
+      same,
+      removed && h("del", {}, removed),
+      added && h("ins", {}, added),
+    ]);
+    const isPartlyCut = isCut(this.card) && /[\p{L}\p{N}]/u.test(applied(span, review.changes));
     return h(
       "div.fix",
       { "data-rejected": review.decision?.choice === "reject" },
       h("header", {}, h("h3", {}, title), review.fix !== null && this.ratings.rewrite.thumbs()),
-      h("p.diff", { dir: "auto" }, diff(finding.span, review.changes)),
+      h("p.diff", { dir: "auto" }, diff),
+      isPartlyCut &&
+        h("p.advice", {}, "Read what is left of the sentence, and edit it if it does not stand."),
     );
   }
 
-  #actions() {
-    const {
-      finding,
-      review: { decision, fix },
-    } = this.card;
-    const action = (style, label, act) =>
-      button(style, [label, h("kbd", { "aria-hidden": "true" }, label[0])], act, {
-        "data-key": label,
-        "aria-keyshortcuts": label[0],
-      });
-    if (decision) {
-      return h(
-        "div.actions",
-        {},
-        h(
-          "span.decided",
-          {},
-          h("strong", {}, DECIDED[decision.choice]),
-          ` by ${decision.who}, `,
-          when(decision.at),
-        ),
-        action(".quiet", "Edit", () => this.edit()),
-        action("", "Undo", () => this.undo()),
-      );
-    }
+  #decided() {
+    const { decision } = this.card.review;
+    const name = decision && deed(decision);
     return (
-      !["supported", "unchecked"].includes(finding.verdict) &&
+      decision &&
       h(
-        "div.actions",
+        "span.decided",
         {},
-        fix !== null && action(".primary", "Accept", () => this.accept()),
-        action("", "Edit", () => this.edit()),
-        action("", "Reject", () => this.reject()),
+        h("strong", {}, `${SIGNS[name]} ${name}`),
+        ` by ${decision.who}, `,
+        when(decision.at),
       )
     );
   }
 
-  #editor() {
-    const save = () => this.#decide({ choice: "edit", text: this.#typed });
-    const cancel = () => {
-      this.#type(null);
-      this.show();
-    };
-    const area = h(
-      "textarea",
-      {
-        dir: "auto",
-        maxlength: 5000,
-        oninput: () => this.#type(area.value),
-        onkeydown(event) {
-          if (event.isComposing || event.shiftKey || !["Enter", "Escape"].includes(event.key)) return;
-          event.preventDefault();
-          (event.key === "Enter" ? save : cancel)();
-        },
-      },
-      this.#typed,
-    );
+  #replaced() {
+    const { replaced } = this.card.review;
+    if (!replaced || this.#run.isLocked) return null;
+    const restore = () =>
+      this.#send("PUT", { choice: "edit", text: replaced.text, scope: replaced.span ? "sentence" : "claim" });
     return h(
-      "div.editor",
-      {},
-      h("label", {}, h("span", {}, "Your wording, in place of “", this.card.finding.span.text, "”"), area),
-      h(
-        "div.actions",
-        {},
-        button(".primary", ["Save", h("kbd", { "aria-hidden": "true" }, "Enter")], save),
-        button("", ["Cancel", h("kbd", { "aria-hidden": "true" }, "Esc")], cancel),
-      ),
+      "p.aside",
+      { dir: "auto" },
+      `Earlier wording by ${replaced.who}: “${replaced.text}” `,
+      button(".link", "Restore", restore),
     );
   }
-}
 
-// The offsets count code points, which a JavaScript string does not.
-function diff(span, changes) {
-  const characters = Array.from(span.text);
-  const part = (start, end) => characters.slice(start - span.start, end - span.start).join("");
-  let at = span.start;
-  const parts = changes.map(([start, end, text]) => {
-    const same = part(at, start);
-    at = end;
-    return [same, start < end && h("del", {}, part(start, end)), text && h("ins", {}, text)];
-  });
-  return [parts, part(at, span.end)];
+  #actions() {
+    const { finding, review } = this.card;
+    const { desk, side, checkWords } = this.#room;
+    const action = (style, label, key, act) =>
+      !this.#run.isLocked &&
+      button(style, [label, h("kbd", { "aria-hidden": "true" }, key)], act, {
+        "data-key": label,
+        "aria-keyshortcuts": key,
+      });
+    const isAsking = isOpen(this.card);
+    const canRetry =
+      review.selected_by && finding.verdict === "unchecked" && !review.is_waiting && !this.#run.isLocked;
+    const actions = [
+      this.#decided(),
+      isAsking && review.fix !== null && action(".primary", "Accept", "A", () => this.accept()),
+      finding.span && action(isAsking ? "" : ".quiet", "Edit", "E", () => this.edit()),
+      finding.span && !review.decision && action(isAsking ? "" : ".quiet", "Cut", "X", () => this.cut()),
+      isAsking && action("", "Reject", "R", () => this.reject()),
+      review.decision && action("", "Undo", "U", () => this.undo()),
+      canRetry && button("", "Check again", () => checkWords(finding.span)),
+      desk.google &&
+        button(".quiet.google", "Ask Google", () => askGoogle(side, this.#run, finding), {
+          title: `Sends this claim and its sentence to ${desk.google}`,
+        }),
+    ];
+    return actions.some(Boolean) && h("div.actions", {}, actions);
+  }
 }

@@ -1,107 +1,139 @@
-// The form that starts a check: a pasted or uploaded draft, and its sources.
+// The form that starts a check: a pasted or uploaded draft, and its sources. With `earlier`, of its next version.
 
-import { api } from "./api.js";
-import { button, fill, h, kept } from "./dom.js";
+import { api, poll } from "./api.js";
+import { Choices } from "./choices.js";
+import { button, fill, h } from "./dom.js";
+import { catchStrayDrops, chip, dropZone, picker, sizeOf } from "./files.js";
+import { kept } from "./kept.js";
+import { isTaken, plural } from "./words.js";
 
-const REFRESH_MS = 5000;
-
-export function composer(desk) {
-  let draft = null;
-  let sources = [];
+export function composer(desk, earlier) {
+  const key = `form ${earlier?.id ?? "new"}`;
+  const canFix = Boolean(earlier) && earlier.format !== "pdf";
+  const form = kept.get(key) ?? {
+    text: "",
+    usesFixes: canFix,
+    collection: earlier?.uses_collection ?? true,
+    leftOut: [],
+  };
+  const choices = new Choices(`${key} files`, desk.source_suffixes);
+  const placeholder = "Paste the draft here, as plain text or Markdown…";
   const text = h(
     "textarea",
-    {
-      id: "text",
-      placeholder: "Paste the draft here, as plain text or Markdown…",
-      oninput: () => kept.set("pasted", text.value),
-    },
-    kept.get("pasted") ?? "",
+    { id: "text", placeholder, oninput: () => kept.set(key, Object.assign(form, { text: text.value })) },
+    form.text,
   );
   const chosenDraft = h("div.chosen", { tabindex: "-1" });
   const chosenSources = h("ul.files", { tabindex: "-1" });
-  const useCollection = h("input", { type: "checkbox", checked: true, onchange: show });
+  const onchange = () => change({ collection: useCollection.checked });
+  const useCollection = h("input", { type: "checkbox", checked: form.collection, onchange });
   const collectionNames = h("span");
   const collection = h("label.collection", {}, useCollection, collectionNames);
+  const useFixes = button("", "Use the draft with its fixes", () =>
+    remove(choices.draft, { usesFixes: true }),
+  );
+  const keepSources = button("", "Bring back the earlier sources", () => change({ leftOut: [] }));
   const disclosure = h("p.disclosure");
+  const said = h("p.said", { role: "status" });
   const problem = h("p.problem", { role: "alert" });
-  const submit = h("button.primary", {}, "Check the facts");
+  const submit = h("button.primary", {}, earlier ? "Check this version" : "Check the facts");
+  const keptSources = () => (earlier?.sources ?? []).filter((name) => !form.leftOut.includes(name));
 
-  function takeDraft([file]) {
-    draft = file ?? draft;
+  function change(values) {
+    if (values) kept.set(key, Object.assign(form, values));
     problem.textContent = "";
     show();
   }
 
-  function takeSources(files) {
-    sources = [...sources, ...files];
-    problem.textContent = "";
-    show();
+  function remove(chosen, values) {
+    choices.remove(chosen);
+    change(values);
+  }
+
+  const takeDraft = (...given) => change(choices.takeDraft(...given));
+  const takeSources = (...given) => change(choices.takeSources(...given));
+  const fileChip = (tag, one) => chip(tag, one.name, sizeOf(one.file), () => remove(one), one.isFaulty);
+
+  function fixedDraft() {
+    const fixes = Object.values(earlier.reviews).filter((review) => isTaken({ review })).length;
+    return chip("div", earlier.name, `with its ${plural(fixes, "fix", "fixes")}`, () =>
+      change({ usesFixes: false }),
+    );
   }
 
   function show() {
     const names = [...new Set(desk.crews.flatMap((crew) => crew.collection))];
-    const hasSources = sources.length > 0 || (names.length > 0 && useCollection.checked);
-    text.hidden = Boolean(draft);
-    chosenDraft.hidden = !draft;
+    const hasSources =
+      choices.sources.length + keptSources().length > 0 || (names.length > 0 && form.collection);
+    text.hidden = Boolean(choices.draft) || form.usesFixes;
+    chosenDraft.hidden = !text.hidden;
     collection.hidden = !names.length;
+    useFixes.hidden = !canFix || (form.usesFixes && !choices.draft);
+    keepSources.hidden = !form.leftOut.length;
     collectionNames.textContent = `The desk’s collection: ${names.join(", ")}`;
-    fill(
-      chosenDraft,
-      draft &&
-        fileChip("div", draft, () => {
-          draft = null;
-          show();
-          text.focus();
-        }),
-    );
+    fill(chosenDraft, choices.draft ? fileChip("div", choices.draft) : form.usesFixes && fixedDraft());
     fill(
       chosenSources,
-      sources.map((file) =>
-        fileChip("li", file, () => {
-          sources = sources.filter((other) => other !== file);
-          show();
-        }),
-      ),
+      keptSources().map((name) => {
+        const isReplaced = choices.sources.some((one) => one.file.name === name);
+        return chip("li", name, isReplaced ? "replaced" : "as before", () =>
+          change({ leftOut: [...form.leftOut, name] }),
+        );
+      }),
+      choices.sources.map((one) => fileChip("li", one)),
     );
-    disclosure.textContent = disclose(desk.crews, hasSources);
+    if (said.textContent !== choices.said) said.textContent = choices.said;
+    disclosure.textContent = disclose(desk, hasSources);
   }
 
+  async function start() {
+    const pasted = !text.hidden && new File([text.value], nameOf(text.value));
+    if (pasted && !text.value.trim()) throw new Error("Paste a draft, or choose a file.");
+    requireWithinLimits(desk, [pasted, ...choices.all.map((one) => one.file)], choices.sources.length);
+    await choices.read();
+    const body = new FormData();
+    if (choices.draft || pasted) body.append("document", choices.draft?.content ?? pasted);
+    body.append("collection", form.collection);
+    if (!earlier) body.append("strict", true);
+    for (const source of choices.sources) body.append("sources", source.content);
+    for (const name of form.leftOut) body.append("leave_out", name);
+    if (earlier && !body.has("document")) body.append("seen", earlier.revision);
+    const { id } = await api("POST", earlier ? `/runs/${earlier.id}/versions` : "/runs", body);
+    kept.set(key, pasted || earlier ? null : form);
+    choices.forget();
+    location.assign(`/runs/${id}`);
+  }
+
+  // The button stays off after a start, since the page is still there for a moment.
   async function onsubmit(event) {
     event.preventDefault();
-    const file = draft ?? new File([text.value], nameOf(text.value));
-    problem.textContent =
-      !draft && !text.value.trim() ? "Paste a draft, or choose a file." : overLimit(desk, file, sources);
-    if (problem.textContent || submit.disabled) return;
-    const form = new FormData();
-    form.append("document", file);
-    form.append("collection", useCollection.checked);
-    for (const source of sources) form.append("sources", source);
+    if (submit.disabled) return;
     submit.disabled = true;
+    problem.textContent = "";
     try {
-      const { id } = await api("POST", "/runs", form);
-      if (!draft) kept.set("pasted", null);
-      location.assign(`/runs/${id}`);
+      await start();
     } catch (error) {
-      problem.textContent = error.message;
-    } finally {
+      if (error.status === 409) earlier = await api("GET", `/runs/${earlier.id}`).catch(() => earlier);
+      choices.blame((problem.textContent = error.message));
       submit.disabled = false;
+      show();
     }
   }
 
   // Workers come and go, and with them the services that would see the draft.
-  setInterval(async () => {
-    const latest = document.hidden ? desk : await api("GET", "/desk").catch(() => desk);
+  poll(async () => {
+    const latest = await api("GET", "/desk");
     if (JSON.stringify(latest) === JSON.stringify(desk)) return;
     desk = latest;
     show();
-  }, REFRESH_MS);
+  });
+  catchStrayDrops((words) => change(choices.say(words)));
   show();
   const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit.click();
   return h(
     "form.compose",
     { onsubmit, onkeydown },
-    h("h1", {}, "Check a draft"),
-    h("p.soft.lead", {}, "Each claim is checked against sources you trust. You decide every fix."),
+    introduction(earlier),
     h(
       "div.sheet",
       {},
@@ -110,11 +142,12 @@ export function composer(desk) {
         h("label.part", { for: "text" }, "Draft"),
         text,
         chosenDraft,
-        picker(
-          "Choose a file",
-          { id: "document", accept: desk.draft_suffixes.join() },
-          takeDraft,
-          "or drop one here: Word, PDF, Markdown, HTML, text",
+        h(
+          "div.picker",
+          {},
+          useFixes,
+          picker("Choose a file", { id: "document", accept: desk.draft_suffixes.join() }, takeDraft),
+          h("span.soft", {}, "or drop one here: Word, PDF, Markdown, HTML, text"),
         ),
       ),
       dropZone(
@@ -122,30 +155,69 @@ export function composer(desk) {
         h("h2.part", {}, "Trusted sources"),
         collection,
         chosenSources,
-        picker(
-          "Add source files",
-          { id: "sources", accept: desk.source_suffixes.join(), multiple: true },
-          takeSources,
-          `or drop them here: up to ${desk.max_source_files} files, ${desk.max_upload_mb} MB with the draft`,
+        h(
+          "div.picker",
+          {},
+          keepSources,
+          picker(
+            "Add source files",
+            { id: "sources", accept: desk.source_suffixes.join(), multiple: true },
+            takeSources,
+          ),
+          picker("Add a folder", { id: "folder", webkitdirectory: true }, takeSources),
+          h(
+            "span.soft",
+            {},
+            `or drop them here: up to ${desk.max_source_files} files, ${desk.max_upload_mb} MB with the draft`,
+          ),
         ),
+        earlier && h("p.hint", {}, "With other sources than before, every claim is judged again."),
       ),
     ),
+    said,
     problem,
     h("div.send", {}, submit, disclosure),
   );
 }
 
-function disclose(crews, hasSources) {
-  if (!crews.length) return "No worker is running, so a draft will wait in the queue until one starts.";
-  const said = crews.map((crew) => (hasSources ? crew.with_sources : crew.without_sources));
-  if (!said.some(Boolean)) return `Add a source: this desk does not search the web. ${crews[0].with_sources}`;
-  return [...new Set(said.filter(Boolean))].join(" On other workers: ");
+function introduction(earlier) {
+  if (!earlier) {
+    return [
+      h("h1", {}, "Check a draft"),
+      h("p.soft.lead", {}, "Each claim is checked against sources you trust. You decide every fix."),
+    ];
+  }
+  const link = h("a", { href: `/runs/${earlier.id}` }, `version ${earlier.version} of ${earlier.name}`);
+  return [
+    h("h1", {}, "Check a new version"),
+    h(
+      "p.soft.lead",
+      {},
+      "It follows ",
+      link,
+      ". Claims that have not changed keep their verdicts and your decisions.",
+    ),
+  ];
 }
 
-function overLimit(desk, draft, sources) {
-  const megabytes = [draft, ...sources].reduce((sum, file) => sum + file.size, 0) / 1e6;
-  if (megabytes <= desk.max_upload_mb) return "";
-  return `These files come to ${megabytes.toFixed(1)} MB, over the limit of ${desk.max_upload_mb} MB. Send fewer or smaller ones.`;
+function disclose({ crews, google }, hasSources) {
+  if (!crews.length) return "No worker is running, so a draft will wait in the queue until one starts.";
+  const said = crews.map((crew) => (hasSources ? crew.with_sources : crew.without_sources));
+  const asking = google ? ` Ask Google sends a claim to ${google}.` : "";
+  if (!said.some(Boolean))
+    return `Add a source: this desk does not search the web. ${crews[0].with_sources}${asking}`;
+  return [...new Set(said.filter(Boolean))].join(" On other workers: ") + asking;
+}
+
+function requireWithinLimits({ max_upload_mb: most, max_source_files: files }, all, sources) {
+  const megabytes = all.reduce((sum, file) => sum + (file.size ?? 0), 0) / 1e6;
+  if (sources > files)
+    throw new Error(`These ${sources} sources are over the limit of ${files}. Send fewer.`);
+  if (megabytes > most) {
+    throw new Error(
+      `These files come to ${megabytes.toFixed(1)} MB, over the limit of ${most} MB. Send fewer or smaller ones.`,
+    );
+  }
 }
 
 function nameOf(text) {
@@ -154,57 +226,4 @@ function nameOf(text) {
     .split("\n")[0]
     .match(/[\p{L}\p{N}]+/gu) ?? ["Pasted draft"];
   return `${words.slice(0, 8).join(" ")}.md`;
-}
-
-function fileChip(tag, file, remove) {
-  const size = file.size < 1e6 ? `${Math.ceil(file.size / 1e3)} kB` : `${(file.size / 1e6).toFixed(1)} MB`;
-  return h(
-    `${tag}.file`,
-    {},
-    h("span", {}, file.name),
-    h("span.soft", {}, size),
-    button(".quiet", "✕", remove, { "aria-label": `Remove ${file.name}` }),
-  );
-}
-
-function picker(label, attributes, take, hint) {
-  const input = h("input", {
-    type: "file",
-    hidden: true,
-    ...attributes,
-    onchange() {
-      take([...input.files]);
-      input.value = "";
-    },
-  });
-  return h(
-    "div.picker",
-    {},
-    input,
-    button("", label, () => input.click()),
-    h("span.soft", {}, hint),
-  );
-}
-
-function dropZone(take, ...content) {
-  const hasFiles = (event) => event.dataTransfer.types.includes("Files");
-  const zone = h(
-    "section.zone",
-    {
-      ondragover(event) {
-        if (!hasFiles(event)) return;
-        event.preventDefault();
-        zone.classList.add("over");
-      },
-      ondragleave: () => zone.classList.remove("over"),
-      ondrop(event) {
-        if (!hasFiles(event)) return;
-        event.preventDefault();
-        zone.classList.remove("over");
-        take([...event.dataTransfer.files]);
-      },
-    },
-    content,
-  );
-  return zone;
 }

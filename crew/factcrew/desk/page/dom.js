@@ -53,28 +53,31 @@ export function blank(title, text, ...more) {
   return h("div.blank", {}, h("h2", {}, title), h("p", {}, text), more);
 }
 
-export function dialog(title, ...content) {
+// A question with a button for either answer.
+export function ask(title, text, no, style, yes, act) {
+  const box = dialog(
+    title,
+    text,
+    h(
+      "div.actions",
+      {},
+      button("", no, () => box.close()),
+      button(style, yes, () => {
+        box.close();
+        return act();
+      }),
+    ),
+  );
+}
+
+export function inform(title, ...content) {
+  const close = button("", "Close", () => box.close());
+  const box = dialog(title, content, h("div.actions", {}, close));
+}
+
+function dialog(title, ...content) {
   const box = h("dialog", { "aria-label": title, onclose: () => box.remove() }, h("h2", {}, title), content);
   document.body.append(box);
   box.showModal();
   return box;
 }
-
-// What is being typed or waits to be sent. It survives a reload, and goes with the tab.
-export const kept = {
-  get(key) {
-    try {
-      return JSON.parse(sessionStorage.getItem(key));
-    } catch {
-      return null;
-    }
-  },
-  set(key, value) {
-    try {
-      if (value == null) sessionStorage.removeItem(key);
-      else sessionStorage.setItem(key, JSON.stringify(value));
-    } catch {
-      // Storage is full or switched off; the page works without it.
-    }
-  },
-};

@@ -1,133 +1,128 @@
-// The draft as a document, with each claim marked and each accepted fix in its place.
-// Offsets count code points, so text is cut with Array.from, never with String.slice.
+// The draft, with each claim marked, each taken fix in its place, and the text that was not checked.
 
-import { fill, h } from "./dom.js";
-import { VERDICTS, isTaken, worstFirst } from "./words.js";
+import { button, fill, h } from "./dom.js";
+import { layOut, segmentsOf } from "./paper.js";
+import { Selection } from "./selection.js";
+import { overlaps } from "./spans.js";
+import { VERDICTS, isTaken, sentence, worstFirst } from "./words.js";
 
 const MARGIN = 48;
 
 export class DraftPane {
   #run;
-  #passages = [];
-  #selected;
+  #room;
+  #passages;
+  #selected; // a card, or just the span of a note
+  #skipped = [];
+  #legend = h("p.legend");
 
-  constructor(run, layout, onPick) {
+  constructor(run, room) {
     this.#run = run;
-    const paper = h("article.paper", {
-      onclick(event) {
-        const mark = event.target.closest("mark");
-        if (mark && getSelection().isCollapsed) onPick(mark.dataset.ids.split(" ")[0]);
-      },
+    this.#room = room;
+    const { paper, passages } = layOut(run.layout.elements);
+    this.#passages = passages;
+    paper.addEventListener("click", (event) => {
+      const mark = event.target.closest("mark");
+      if (mark && getSelection().isCollapsed) room.showCard(mark.dataset.ids.split(" ")[0]);
     });
-    let page;
-    for (const element of layout.elements) {
-      if (element.page && element.page !== page)
-        paper.append(h("div.page-break", {}, `Page ${(page = element.page)}`));
-      if (element.kind === "item" && paper.lastChild?.tagName !== "UL") paper.append(h("ul"));
-      (element.kind === "item" ? paper.lastChild : paper).append(this.#build(element));
-    }
-    this.element = h("section.draft", { "aria-label": "Draft", tabindex: "0" }, paper);
-    for (const passage of this.#passages) this.#paint(passage);
-    run.on("card", (card) => this.#touching(card).forEach((passage) => this.#paint(passage)));
+    this.selection = new Selection(paper, () => !run.isLocked, room.checkWords);
+    this.element = h(
+      "section.draft",
+      { "aria-label": "Draft", tabindex: "0" },
+      this.#legend,
+      paper,
+      this.selection.element,
+    );
+    this.#takeSkipped();
+    for (const passage of passages) this.#paint(passage);
+    run.on("card", (card) => this.#repaint([card.finding.span, card.review.decision?.span]));
+    run.on("detail", () => this.#takeSkipped());
   }
 
   select(card) {
     const before = this.#selected;
     this.#selected = card;
-    for (const passage of [...this.#touching(before), ...this.#touching(card)]) this.#paint(passage);
+    this.#repaint([before?.finding.span, card?.finding.span]);
     this.scrollToSelection();
   }
 
+  point(span) {
+    this.select({ finding: { span } });
+  }
+
+  has(span) {
+    return span.start < span.end && this.#passages.some((passage) => overlaps(span, passage));
+  }
+
   scrollToSelection() {
-    const mark = this.element.querySelector("mark.selected");
+    const mark = this.element.querySelector(".selected");
     if (!mark) return;
     const { top, bottom } = mark.getBoundingClientRect();
     const paneTop = Math.max(this.element.getBoundingClientRect().top, MARGIN);
     if (top < paneTop + MARGIN || bottom > innerHeight - MARGIN) mark.scrollIntoView({ block: "center" });
   }
 
-  #build({ kind, level, pieces, header, rows }) {
-    if (kind !== "table") {
-      const tag = { heading: `h${Math.min(level + 1, 6)}`, paragraph: "p", item: "li", code: "pre" }[kind];
-      return this.#passage(tag, [pieces])[0];
-    }
-    return h(
-      "div.table",
-      {},
-      h(
-        "table",
-        {},
-        header.length > 0 &&
-          h(
-            "thead",
-            {},
-            h(
-              "tr",
-              {},
-              header.map((name) => h("th", { scope: "col" }, name)),
-            ),
-          ),
-        h(
-          "tbody",
-          {},
-          rows.map((cells) => h("tr", {}, this.#passage("td", cells))),
-        ),
-      ),
+  #takeSkipped() {
+    const { skipped, coverage, isLocked } = this.#run;
+    const before = this.#skipped;
+    this.#skipped = skipped;
+    if (JSON.stringify(before) !== JSON.stringify(skipped))
+      this.#repaint([...before, ...skipped].map((one) => one.span));
+    fill(
+      this.#legend,
+      coverage && `${Math.floor(100 * coverage.share)}% of the text was checked. `,
+      skipped.length > 0 && [
+        button(".link", "Shaded text", () => this.#room.showFilter("skipped")),
+        " was not. ",
+      ],
+      !isLocked && "Select any words to have them checked.",
     );
   }
 
-  // A passage is what one claim can stretch over: a block, or the cells of a row.
-  #passage(tag, cells) {
-    const nodes = cells.map(() => h(tag, { dir: "auto" }));
-    const pieces = cells.flat();
-    const start = pieces.reduce((least, piece) => Math.min(least, piece[1]), Infinity);
-    const end = pieces.reduce((most, piece) => Math.max(most, piece[2]), 0);
-    this.#passages.push({ nodes, cells, start, end });
-    return nodes;
-  }
-
-  #touching(card) {
-    return card ? this.#passages.filter((passage) => overlaps(card.finding.span, passage)) : [];
+  #repaint(spans) {
+    for (const passage of this.#passages)
+      if (spans.some((span) => overlaps(span, passage))) this.#paint(passage);
   }
 
   #paint(passage) {
-    const cards = [...this.#run.cards.values()]
-      .filter((card) => overlaps(card.finding.span, passage))
-      .sort(worstFirst);
+    const cards = this.#run.cardsOn(passage).sort(worstFirst);
+    const spans = cards.map((card) => card.finding.span);
+    const skipped = this.#skipped.filter(
+      ({ span }) => overlaps(span, passage) && !spans.some((one) => overlaps(one, span)),
+    );
     const changes = takenChanges(cards);
-    const cuts = [...cards.map((card) => card.finding.span), ...changes].flatMap(({ start, end }) => [
-      start,
-      end,
-    ]);
-    const cells = passage.cells.map((pieces) => pieces.flatMap((piece) => cut(piece, cuts)));
+    const pointed = this.#selected?.finding.id ? [] : [this.#selected?.finding.span].filter(Boolean);
+    const cells = segmentsOf(passage, [...spans, ...changes, ...skipped.map((one) => one.span), ...pointed]);
     const segments = cells.flat();
     for (const segment of segments) {
       segment.cards = cards.filter((card) => overlaps(card.finding.span, segment));
+      segment.skipped = skipped.find((one) => overlaps(one.span, segment));
+      segment.isPointed = overlaps(pointed[0], segment);
       segment.isDeleted = changes.some((change) => change.start < change.end && overlaps(change, segment));
     }
-    for (const change of changes)
-      insert(
-        change,
-        segments.filter((segment) => segment.cards.includes(change.card)),
-      );
+    for (const change of changes.filter((one) => one.text)) insert(change, segments);
     passage.nodes.forEach((node, at) => fill(node, this.#marked(cells[at], segments)));
   }
 
   #marked(cell, all) {
     const nodes = [];
     for (const segment of cell) {
-      const { cards, text, isDeleted, before, after } = segment;
+      const { cards, skipped, isPointed, isDeleted, before, after } = segment;
+      const text = this.selection.textOf(segment);
       const content = [
         before && h("ins", {}, before),
         isDeleted ? h("del", {}, text) : text,
         after && h("ins", {}, after),
       ];
       if (!cards.length) {
-        nodes.push(text);
+        const classes = `${skipped ? ".skipped" : ""}${isPointed ? ".selected" : ""}`;
+        nodes.push(
+          h(`span${classes}`, { title: skipped && `Not checked. ${sentence(skipped.reason)}` }, content),
+        );
         continue;
       }
       const ids = cards.map((card) => card.finding.id);
-      if (nodes.at(-1)?.dataset?.ids !== ids.join(" ")) nodes.push(this.#mark(cards[0], ids));
+      if (nodes.at(-1)?.dataset.ids !== ids.join(" ")) nodes.push(this.#mark(cards[0], ids, isPointed));
       nodes.at(-1).append(...content.filter(Boolean));
       const { finding, review } = cards[0];
       const endsClaim = all.findLast((other) => other.cards[0] === cards[0]) === segment;
@@ -138,8 +133,8 @@ export class DraftPane {
     return nodes;
   }
 
-  #mark({ finding, review }, ids) {
-    return h(ids.includes(this.#selected?.finding.id) ? "mark.selected" : "mark", {
+  #mark({ finding, review }, ids, isPointed) {
+    return h(isPointed || ids.includes(this.#selected?.finding.id) ? "mark.selected" : "mark", {
       title: VERDICTS[finding.verdict].name,
       "data-ids": ids.join(" "),
       "data-verdict": finding.verdict,
@@ -153,33 +148,16 @@ function takenChanges(cards) {
   const changes = new Map();
   for (const card of cards.filter(isTaken)) {
     for (const [start, end, text] of card.review.changes)
-      changes.set(`${start} ${end}`, { start, end, text, card });
+      changes.set(`${start} ${end}`, { start, end, text });
   }
-  return [...changes.values()];
+  return [...changes.values()].sort((one, other) => one.start - other.start);
 }
 
-function overlaps(one, other) {
-  return Boolean(one) && one.start < other.end && other.start < one.end;
-}
-
-function cut([text, start, end], cuts) {
-  const characters = Array.from(text);
-  // An entity or an escape is spelled at another length than it shows, so it stays whole.
-  if (characters.length !== end - start) return [{ text, start, end }];
-  const points = [...new Set([start, end, ...cuts.filter((at) => start < at && at < end)])].sort(
-    (a, b) => a - b,
-  );
-  return points
-    .slice(1)
-    .map((to, at) => ({
-      text: characters.slice(points[at] - start, to - start).join(""),
-      start: points[at],
-      end: to,
-    }));
-}
-
-function insert({ end, text }, segments) {
+// After what it replaces or follows; at the start of a cell or a block, before what follows it.
+function insert({ start, end, text }, segments) {
   const last = segments.findLast((segment) => segment.start < end);
-  if (last) last.after = (last.after ?? "") + text;
-  else if (segments.length) segments[0].before = text;
+  const next = segments.find((segment) => segment.start >= end);
+  if (next && (!last || (start === end && last.end < start && next.start === start)))
+    next.before = (next.before ?? "") + text;
+  else if (last) last.after = (last.after ?? "") + text;
 }

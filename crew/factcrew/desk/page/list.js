@@ -1,27 +1,41 @@
 // The cards, worst first, with their filters and the one that the keys act on.
 
 import { CardView } from "./card.js";
-import { blank, button, fill, h, kept } from "./dom.js";
+import { blank, button, fill, h } from "./dom.js";
+import { kept } from "./kept.js";
 import { showKeys } from "./keys.js";
+import { formerNote, skippedNote } from "./notes.js";
 import { VERDICTS, badge, isOpen, plural, sentence, worstFirst } from "./words.js";
+
+const FILTERS = {
+  all: "All",
+  open: "To decide",
+  decided: "Decided",
+  resolved: "Resolved",
+  remains: "Remains",
+  new: "New",
+  ...Object.fromEntries(Object.keys(VERDICTS).map((verdict) => [verdict, null])),
+  skipped: "Text not checked",
+};
 
 export class CardList {
   selected;
   #run;
-  #user;
-  #onSelect;
+  #room;
   #filter;
   #views = new Map();
   #cards = h("div.cards");
   #filters = h("div.filters", { role: "group", "aria-label": "Filter", tabindex: "-1" });
   #tally = h("span", { role: "status" });
+  #others = h("div.cards");
+  #shownNotes;
   #note = h("div");
   #isDue = false;
 
-  constructor(run, user, onSelect) {
+  // `room` is what the rest of the page offers: the desk, the side pane, and showing a place in the draft.
+  constructor(run, room) {
     this.#run = run;
-    this.#user = user;
-    this.#onSelect = onSelect;
+    this.#room = room;
     this.#filter = kept.get(`filter ${run.id}`) ?? "all";
     this.element = h(
       "section.list",
@@ -32,17 +46,20 @@ export class CardList {
         h("div.tally", {}, this.#tally, button(".quiet.keys", ["Keys", h("kbd", {}, "?")], showKeys)),
         this.#filters,
       ),
-      h("div.scroller", {}, this.#cards, this.#note),
+      h("div.scroller", {}, this.#cards, this.#others, this.#note),
     );
     for (const card of run.cards.values()) this.#update(card);
     this.#arrange();
     run.on("card", (card) => this.#update(card));
     run.on("state", () => this.#arrangeSoon());
+    run.on("detail", () => this.#views.forEach((view) => view.show()));
     run.on("refused", (request) => this.#views.get(request.findingId)?.restore(request));
   }
 
   reveal(findingId) {
     const view = this.#views.get(findingId);
+    if (["skipped", "resolved"].includes(this.#filter)) this.setFilter("all");
+    if (!view.element.isConnected) this.#arrange();
     this.#select(view);
     view.element.focus({ preventScroll: true });
     view.element.scrollIntoView({ block: "nearest" });
@@ -60,7 +77,7 @@ export class CardList {
     view.element.setAttribute("aria-current", "true");
     this.selected = view;
     view.element.hidden = false;
-    this.#onSelect(view.card);
+    this.#room.onSelect(view.card);
   }
 
   #update(card) {
@@ -70,7 +87,7 @@ export class CardList {
     } else if (this.#views.has(id)) {
       this.#views.get(id).show(card);
     } else {
-      const view = new CardView(this.#run, this.#user, card);
+      const view = new CardView(this.#run, this.#room, card);
       view.element.addEventListener("focusin", () => this.#select(view));
       this.#views.set(id, view);
     }
@@ -105,36 +122,58 @@ export class CardList {
     const cards = views.map((view) => view.card);
     this.#showFilters(cards);
     this.#showTally(cards);
-    fill(this.#note, this.#noteFor(views));
+    const notes = this.#notes(this.#filter);
+    const wording = JSON.stringify([this.#filter, notes, this.#run.isLocked]);
+    const write = this.#filter === "skipped" ? skippedNote : formerNote;
+    if (wording !== this.#shownNotes)
+      fill(
+        this.#others,
+        notes.map((one) => write(one, this.#run, this.#room)),
+      );
+    this.#shownNotes = wording;
+    fill(this.#note, !notes.length && this.#noteFor(views));
+  }
+
+  // What a filter shows that is no card.
+  #notes(filter) {
+    const { former, skipped } = this.#run;
+    if (filter === "skipped") return skipped;
+    if (filter === "resolved") return former.filter((one) => one.outcome !== "unclaimed");
+    const isLeft = (one) => one.outcome === "unclaimed" && !this.#run.cardsOn(one.span).length;
+    return filter === "remains" ? former.filter(isLeft) : [];
   }
 
   #showFilters(cards) {
+    const always = [
+      "all",
+      "open",
+      "decided",
+      ...(this.#run.isCompared ? ["resolved", "remains", "new"] : []),
+    ];
     fill(
       this.#filters,
-      cards.length > 0 &&
-        ["all", "open", "decided", ...Object.keys(VERDICTS)].map((filter) => {
-          const count = cards.filter((card) => matches(card, filter)).length;
-          const label = { all: "All", open: "To decide", decided: "Decided" }[filter] ?? badge(filter);
-          const isOn = filter === this.#filter;
-          return (
-            (count > 0 || isOn || !(filter in VERDICTS)) &&
-            button(
-              "",
-              [label, " ", h("span.count", {}, String(count))],
-              () => this.#setFilter(isOn ? "all" : filter),
-              { "aria-pressed": String(isOn), "data-key": filter },
-            )
-          );
-        }),
+      Object.entries(FILTERS).map(([filter, label]) => {
+        const count = cards.filter((card) => matches(card, filter)).length + this.#notes(filter).length;
+        const isOn = filter === this.#filter;
+        return (
+          (count > 0 || ((isOn || always.includes(filter)) && (cards.length > 0 || this.#run.hasEnded))) &&
+          button(
+            "",
+            [label ?? badge(filter), " ", h("span.count", {}, String(count))],
+            () => this.setFilter(isOn ? "all" : filter),
+            { "aria-pressed": String(isOn), "data-key": filter },
+          )
+        );
+      }),
     );
   }
 
-  #setFilter(filter) {
+  setFilter(filter) {
     this.#filter = filter;
     kept.set(`filter ${this.#run.id}`, filter);
     this.selected?.element.removeAttribute("aria-current");
     this.selected = undefined;
-    this.#onSelect(undefined);
+    this.#room.onSelect(undefined);
     this.#arrange();
   }
 
@@ -148,9 +187,10 @@ export class CardList {
       !cards.some((card) => matches(card, "unchecked"))
     ) {
       text = cards.some((card) => card.review.decision)
-        ? "All decided, and ready to download"
+        ? "All decided, and ready to sign off"
         : "Every claim is supported";
     }
+    if (this.#run.isLocked) text = open ? `Signed off with ${plural(open, "claim")} undecided` : "Signed off";
     if (this.#tally.textContent !== text) this.#tally.textContent = text;
   }
 
@@ -175,6 +215,7 @@ export class CardList {
 
 function matches(card, filter) {
   if (filter === "open") return isOpen(card);
+  if (filter === card.review.standing?.kind) return true;
   if (filter === "decided") return Boolean(card.review.decision);
   return filter === "all" || filter === card.finding.verdict;
 }

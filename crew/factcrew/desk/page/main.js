@@ -1,8 +1,9 @@
 // Shows the view that the address names, after signing in if the desk asks for a token.
 
-import { api } from "./api.js";
+import { Refusal, api } from "./api.js";
 import { composer } from "./compose.js";
 import { blank, button, fill, h, toast } from "./dom.js";
+import { forgetEverywhere, keepFor } from "./kept.js";
 import { pastRuns } from "./past.js";
 import { showRun } from "./run.js";
 
@@ -10,12 +11,14 @@ const main = document.getElementById("main");
 
 async function start() {
   const desk = await api("GET", "/desk");
+  keepFor(desk.user);
   fill(
     document.getElementById("user"),
     h("span", {}, desk.user),
     desk.uses_tokens && button(".quiet", "Sign out", signOut),
   );
-  const [, runId] = location.pathname.match(/^\/runs\/([^/]+)/) ?? [];
+  const [, runId, isNext] = location.pathname.match(/^\/runs\/([^/]+)(\/next)?/) ?? [];
+  if (isNext) return fill(main, h("div.home", {}, composer(desk, await api("GET", `/runs/${runId}`))));
   if (runId) return showRun(main, desk, runId);
   fill(main, h("div.home", {}, composer(desk), await pastRuns()));
   if (location.hash === "#past") document.getElementById("past").scrollIntoView();
@@ -23,8 +26,7 @@ async function start() {
 
 async function signOut() {
   await api("DELETE", "/session");
-  sessionStorage.clear();
-  location.assign("/");
+  forgetEverywhere();
 }
 
 function signIn() {
@@ -62,7 +64,11 @@ function signIn() {
   token.focus();
 }
 
-addEventListener("unhandledrejection", (event) => toast(event.reason.message));
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+addEventListener("unhandledrejection", (event) => {
+  toast(event.reason.message);
+  if (event.reason instanceof Refusal) event.preventDefault();
+});
 
 start().catch((error) => {
   if (error.status === 401) signIn();

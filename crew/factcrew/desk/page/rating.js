@@ -1,6 +1,7 @@
 // Thumbs on a verdict or a rewrite, with the right verdict and a note.
 
-import { button, h, kept } from "./dom.js";
+import { button, h } from "./dom.js";
+import { SetAside, kept } from "./kept.js";
 import { VERDICTS, when } from "./words.js";
 
 const THUMB =
@@ -12,12 +13,14 @@ export class Rating {
   #view;
   #target;
   #openForm;
+  #aside;
 
   constructor(run, user, view, target) {
     this.#run = run;
     this.#user = user;
     this.#view = view;
     this.#target = target;
+    this.#aside = new SetAside(`${this.#key} aside`, () => view.show());
   }
 
   get #all() {
@@ -47,10 +50,25 @@ export class Rating {
     if (!this.#applies) return;
     const isWithdrawn = this.#mine?.thumb === thumb;
     const asks = thumb === "down" && !isWithdrawn;
+    this.#setAside(this.#mine);
+    this.#setAside(this.#form);
     this.#openForm = null;
     kept.set(this.#key, asks ? { thumb, note: "" } : null);
     this.#send(isWithdrawn ? undefined : { thumb });
     if (asks) this.#focusForm();
+  }
+
+  #setAside(given) {
+    const { thumb, right_verdict: right, note } = given ?? {};
+    if (note || right)
+      this.#aside.add(note || `should be ${right}`, { thumb, right_verdict: right || null, note });
+  }
+
+  #restore(given) {
+    this.#setAside(this.#mine);
+    this.#setAside(this.#form);
+    kept.set(this.#key, null);
+    this.#send(given);
   }
 
   thumbs() {
@@ -76,7 +94,11 @@ export class Rating {
     const form = this.#form;
     const others = this.#all.filter((given) => !form || given !== this.#mine);
     this.#openForm = form && (this.#openForm ?? this.#questions(form));
-    return [others.map((given) => this.#remark(given)), this.#openForm];
+    return [
+      others.map((given) => this.#remark(given)),
+      this.#aside.lines((given) => this.#restore(given)),
+      this.#openForm,
+    ];
   }
 
   #remark(given) {
@@ -104,6 +126,7 @@ export class Rating {
     const keep = (name) => (event) =>
       kept.set(this.#key, Object.assign(form, { [name]: event.target.value }));
     const close = () => {
+      if (form.note !== this.#mine?.note) this.#setAside(form);
       kept.set(this.#key, null);
       this.#view.show();
     };

@@ -26,6 +26,18 @@ export function isTaken({ review }) {
   return review.decision?.text != null;
 }
 
+export function isCut({ review }) {
+  return review.decision?.text === "";
+}
+
+export function deed({ choice, text }) {
+  return text === "" ? "Cut" : { accept: "Accepted", edit: "Rewritten", reject: "Rejected" }[choice];
+}
+
+export function placeOf({ page, line }) {
+  return page ? `page ${page}` : line && `line ${line}`;
+}
+
 export function badge(verdict, label = VERDICTS[verdict].name) {
   const sign = h("span.sign", { "aria-hidden": "true" }, VERDICTS[verdict].sign);
   return h("span.badge", { "data-verdict": verdict }, sign, label);

@@ -1,23 +1,52 @@
 """A worker's hold on a run. Only the latest attempt can write, so a worker that was given up on does no harm."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import sqlalchemy as sa
 from typing_extensions import Self
 
-from factcrew.desk.shapes import Progress
+from factcrew.desk.fixes import replaced_span
+from factcrew.desk.shapes import Card, Feedback, Former, Progress, Standing
+from factcrew.desk.store import versions
+from factcrew.desk.store.cards import read_cards, settle_cuts
+from factcrew.desk.store.changing import UNFINISHED, revise, run_row
 from factcrew.desk.store.database import upsert
-from factcrew.desk.store.runs import UNFINISHED, File, revise
-from factcrew.desk.store.tables import files, findings, now, runs
-from factcrew.schema import Finding, Report
+from factcrew.desk.store.runs import File, read_files
+from factcrew.desk.store.tables import decisions, feedback, findings, now, runs
+from factcrew.documents import Document
+from factcrew.schema import Decision, Finding, Report
 
 
 class Superseded(Exception):
     """The run was cancelled, deleted or taken over."""
+
+
+class Heritage(NamedTuple):
+    """What a finding has from the version before."""
+
+    standing: Standing | None = None
+    decision: Decision | None = None
+    feedback: Sequence[Feedback] = ()
+    selected_by: str | None = None
+
+
+class StoredVersion(NamedTuple):
+    run: dict[str, Any]
+    files: list[File]
+    cards: list[Card]
+
+
+class Ending(NamedTuple):
+    """What is stored with a finished run, besides its report."""
+
+    draft: Document
+    collection_digest: str
+    former: list[Former]
+    heritages: dict[str, Heritage]  # by finding
 
 
 @dataclass(frozen=True)
@@ -42,39 +71,55 @@ class Attempt:
 
     def files(self) -> list[File]:
         """The draft, then its sources."""
-        query = (
-            sa.select(files.c.name, files.c.content).filter_by(run_id=self.run_id).order_by(files.c.position)
-        )
         with self.database.connect() as connection:
-            if found := [File(*row) for row in connection.execute(query)]:
+            if found := read_files(connection, self.run_id):
                 return found
         raise Superseded
+
+    def earlier(self) -> StoredVersion | None:
+        """The version before this one, unless there is none or it was deleted."""
+        with self.database.connect() as connection:
+            own = run_row(connection, self.run_id)
+            for one in reversed(versions.listed(connection, own)):
+                if one.version < own["version"] and (found := read_files(connection, one.id)):
+                    return StoredVersion(run_row(connection, one.id), found, read_cards(connection, one.id))
+        return None
+
+    def selections(self) -> list[Card]:
+        """The words that editors chose and that this attempt is to check."""
+        with self.database.connect() as connection:
+            is_left = findings.c.selected_by.is_not(None) & findings.c.ticket.is_(None)
+            return read_cards(connection, self.run_id, is_left, findings.c.verdict == "unchecked")
 
     def is_current(self) -> bool:
         with self.database.connect() as connection:
             return bool(connection.scalar(sa.select(runs.c.id).where(runs.c.id == self.run_id, self._held)))
 
-    def record(self, progress: Progress, finding: Finding | None = None) -> None:
+    def record(
+        self, progress: Progress, finding: Finding | None = None, heritage: Heritage | None = None
+    ) -> None:
         with self._writing(progress=progress.model_dump()) as connection:
             if finding:
-                self._store(connection, finding)
+                self._store(connection, finding, heritage or Heritage())
 
-    def finish(self, report: Report) -> None:
-        given = report.findings
+    def finish(self, report: Report, ending: Ending | None = None) -> None:
         outline = report.model_dump(exclude={"documents": {0: {"findings"}}})
+        own = sa.select(findings.c.id, findings.c.verdict).filter_by(run_id=self.run_id)
         with self._writing() as connection:
-            stored = dict(
-                connection.execute(
-                    sa.select(findings.c.id, findings.c.verdict).filter_by(run_id=self.run_id)
-                ).all()
-            )
+            stored = dict(connection.execute(own).all())
             # Sections that a limit cut off have findings but had no events.
-            for finding in given:
+            for finding in report.findings:
                 if stored.pop(finding.id, "unchecked") == "unchecked":
-                    self._store(connection, finding)
+                    self._store(connection, finding, ending.heritages[finding.id] if ending else Heritage())
             # An earlier attempt that could not extract a section left a placeholder for each sentence.
+            decided = sa.select(decisions.c.finding_id).filter_by(run_id=self.run_id).correlate(None)
             for stale in (name for name, verdict in stored.items() if verdict == "unchecked"):
-                connection.execute(findings.delete().filter_by(run_id=self.run_id, id=stale))
+                placeholder = findings.delete().filter_by(run_id=self.run_id, id=stale, selected_by=None)
+                connection.execute(placeholder.where(findings.c.id.not_in(decided)))
+            if ending:
+                settle_cuts(connection, self.run_id, ending.draft)
+                former = [one.model_dump(mode="json") for one in ending.former]
+                revise(connection, self.run_id, collection_digest=ending.collection_digest, former=former)
             revise(connection, self.run_id, status="done", report=outline, finished_at=now(), holder=None)
 
     def fail(self, error: str) -> None:
@@ -105,10 +150,29 @@ class Attempt:
                 raise Superseded
             yield connection
 
-    def _store(self, connection: sa.Connection, finding: Finding) -> None:
-        """A verdict that an editor may have seen is never replaced."""
-        key = {"run_id": self.run_id, "id": finding.id}
-        if connection.scalar(sa.select(findings.c.verdict).filter_by(**key)) in (None, "unchecked"):
-            revision = revise(connection, self.run_id)
-            row = {"revision": revision, "verdict": finding.verdict, "body": finding.model_dump()}
-            upsert(connection, findings, key | row)
+    def _store(self, connection: sa.Connection, finding: Finding, heritage: Heritage) -> None:
+        """A verdict that an editor may have seen is never replaced, nor are the words that one has decided on."""
+        key, own = (
+            {"run_id": self.run_id, "id": finding.id},
+            {"run_id": self.run_id, "finding_id": finding.id},
+        )
+        old = next(iter(read_cards(connection, self.run_id, findings.c.id == finding.id)), None)
+        if old and old.finding.verdict != "unchecked":
+            return
+        revision = revise(connection, self.run_id)
+        row = {
+            "revision": revision,
+            "verdict": finding.verdict,
+            "body": finding.model_dump(),
+            "standing": heritage.standing and heritage.standing.model_dump(mode="json"),
+            "selected_by": old.review.selected_by if old else heritage.selected_by,
+        }
+        upsert(connection, findings, key | row)
+        if old and old.review.decision:
+            if (span := replaced_span(old)) and span != finding.span:
+                connection.execute(decisions.update().filter_by(**own).values(span=span.model_dump()))
+        elif heritage.decision:
+            upsert(connection, decisions, own | heritage.decision.model_dump())
+            connection.execute(findings.update().filter_by(**key).values(decided_revision=revision))
+        for given in heritage.feedback:
+            upsert(connection, feedback, own | given.model_dump())

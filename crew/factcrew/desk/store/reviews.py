@@ -1,51 +1,93 @@
 """Editors' decisions and feedback. A finding has one decision, and one thumb per editor and target."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from textwrap import shorten
 
 import sqlalchemy as sa
 
 from factcrew.desk.errors import Conflict, NotFound
 from factcrew.desk.fixes import combined
 from factcrew.desk.shapes import Card, Decide, Rate, Target
-from factcrew.desk.store.cards import read_cards
+from factcrew.desk.store.cards import has_cuts, read_cards, settle_cuts
+from factcrew.desk.store.changing import missing_run, require_open, require_seen, revise_finding
 from factcrew.desk.store.database import upsert
-from factcrew.desk.store.runs import missing_run, revise
 from factcrew.desk.store.tables import decisions, feedback, findings, now, runs
+from factcrew.documents import Document
 from factcrew.errors import InputError
+from factcrew.schema import Decision, Span
 
 
 class Reviews:
-    def __init__(self, database: sa.Engine) -> None:
+    def __init__(self, database: sa.Engine, draft_of: Callable[[str], Document]) -> None:
         self._database = database
+        self._draft_of = draft_of
 
     def cards(self, run_id: str, *when: sa.ColumnElement[bool]) -> list[Card]:
         with self._database.connect() as connection:
             return read_cards(connection, run_id, *when)
 
+    def require_seen(self, run_id: str, seen: int | None) -> None:
+        """To be asked after reading, so that what was read is what the editor saw."""
+        with self._database.connect() as connection:
+            require_seen(connection, run_id, seen)
+
     def card(self, run_id: str, finding_id: str) -> Card:
         for card in self.cards(run_id, findings.c.id == finding_id):
             return card
-        raise missing_run()
+        raise _missing_finding(finding_id)
 
     def changed(self, run_id: str, after: int, until: int) -> list[Card]:
         cards = self.cards(run_id, findings.c.revision > after, findings.c.revision <= until)
         return sorted(cards, key=lambda card: card.review.revision)
 
-    def decide(self, run_id: str, finding_id: str, given: Decide, who: str) -> None:
-        with self._changing(run_id, finding_id) as (connection, card):
-            text = card.review.fix if given.choice == "accept" else given.text
-            if given.choice == "accept" and text is None:
-                raise Conflict("no source gives a fix for this claim; edit it to write your own")
-            row = {"run_id": run_id, "finding_id": finding_id, "choice": given.choice, "text": text}
-            upsert(connection, decisions, row | {"who": who, "at": now()})
-            decided = sa.select(decisions.c.finding_id).filter_by(run_id=run_id).correlate(None)
-            # Fixes that clash are refused now, while the editor is looking at them, not at the download.
-            combined(read_cards(connection, run_id, findings.c.id.in_(decided)))
+    def decide(self, run_id: str, finding_id: str, given: Decide, who: str, span: Span | None = None) -> None:
+        """`span` is what the editor's text replaces, if not the finding's own."""
+        fix = self.card(run_id, finding_id).review.fix
+        if given.choice == "accept" and fix is None:
+            raise Conflict("no source gives a fix for this claim; edit it to write your own")
+        text = fix if given.choice == "accept" else given.text
+        decision = Decision(choice=given.choice, text=text, span=span, who=who, at=now())
+        self._put(run_id, finding_id, decision, who, given.seen)
 
-    def undo(self, run_id: str, finding_id: str) -> None:
-        with self._changing(run_id, finding_id) as (connection, _):
-            connection.execute(decisions.delete().filter_by(run_id=run_id, finding_id=finding_id))
+    def undo(self, run_id: str, finding_id: str, who: str, seen: int | None) -> None:
+        self._put(run_id, finding_id, None, who, seen)
+
+    def _put(
+        self, run_id: str, finding_id: str, decision: Decision | None, who: str, seen: int | None
+    ) -> None:
+        key = {"run_id": run_id, "finding_id": finding_id}
+        with self._database.connect() as connection:
+            may_cut = (decision and decision.text == "") or has_cuts(connection, run_id)
+        if may_cut:
+            self._draft_of(run_id)  # Reading it may take long, and should not hold the run's lock.
+        with self._changing(run_id, finding_id) as (connection, card):
+            require_open(connection, run_id)
+            old = card.review.decision
+            if _is_repeat(old, decision):
+                return
+            _require_fresh(connection, run_id, card, seen)
+            # Typed words are never lost: the latest that another decision displaced can be restored.
+            is_typed = old and old.choice == "edit" and old.text
+            replaced = old if is_typed else card.review.replaced
+            is_restored = replaced and decision and replaced.text == decision.text
+            revise_finding(
+                connection,
+                run_id,
+                finding_id,
+                decided_revision=card.review.revision,
+                undone_by=None if decision else who,
+                replaced=replaced.model_dump(mode="json") if replaced and not is_restored else None,
+            )
+            connection.execute(decisions.delete().filter_by(**key))
+            if decision:
+                connection.execute(decisions.insert().values(key | decision.model_dump()))
+            if has_cuts(connection, run_id):
+                settle_cuts(connection, run_id, self._draft_of(run_id))
+            if decision:
+                decided = sa.select(decisions.c.finding_id).filter_by(run_id=run_id).correlate(None)
+                # Fixes that clash are refused now, while the editor is looking at them, not at the download.
+                combined(read_cards(connection, run_id, findings.c.id.in_(decided)))
 
     def rate(self, run_id: str, finding_id: str, target: Target, given: Rate | None, who: str) -> None:
         """None takes the editor's feedback back."""
@@ -60,29 +102,50 @@ class Reviews:
             else:
                 upsert(connection, feedback, key | given.model_dump() | {"at": now()})
 
-    def reviewed(self, run_id: str | None) -> Iterator[tuple[str, str, Card]]:
-        """The run's id, the draft's name and the card, for each finding with a decision or feedback."""
+    def reviewed(self, run_id: str | None) -> list[tuple[str, str]]:
+        """The id and the draft's name of this run, or of each that has a decision or feedback, the oldest first."""
         touched = sa.union(sa.select(decisions.c.run_id), sa.select(feedback.c.run_id))
         query = sa.select(runs.c.id, runs.c.name).where(
             runs.c.id == run_id if run_id else runs.c.id.in_(touched)
         )
         with self._database.connect() as connection:
-            chosen = connection.execute(query.order_by(runs.c.created_at)).all()
+            chosen = [(row.id, row.name) for row in connection.execute(query.order_by(runs.c.created_at))]
         if run_id and not chosen:
             raise missing_run()
-        for run in chosen:
-            for card in self.cards(run.id):
-                if card.review.decision or card.review.feedback:
-                    yield run.id, run.name, card
+        return chosen
 
     @contextmanager
     def _changing(self, run_id: str, finding_id: str) -> Iterator[tuple[sa.Connection, Card]]:
         with self._database.begin() as connection:
-            if not (revision := revise(connection, run_id)):
-                raise missing_run()
-            connection.execute(
-                findings.update().filter_by(run_id=run_id, id=finding_id).values(revision=revision)
-            )
+            revise_finding(connection, run_id, finding_id)
             if not (cards := read_cards(connection, run_id, findings.c.id == finding_id)):
-                raise NotFound(f"this run has no finding {finding_id}; reload it to see those that it has")
+                raise _missing_finding(finding_id)
             yield connection, cards[0]
+
+
+def _missing_finding(finding_id: str) -> NotFound:
+    return NotFound(
+        f"there is no such run, or it has no finding {finding_id}; reload it to see what there is"
+    )
+
+
+def _is_repeat(old: Decision | None, new: Decision | None) -> bool:
+    """As when the answer to a request was lost, and it is sent again."""
+    return (old and old.model_dump(exclude={"at"})) == (new and new.model_dump(exclude={"at"}))
+
+
+def _require_fresh(connection: sa.Connection, run_id: str, card: Card, seen: int | None) -> None:
+    query = sa.select(findings.c.decided_revision, findings.c.undone_by)
+    revision, undone_by = connection.execute(query.filter_by(run_id=run_id, id=card.finding.id)).one()
+    if seen is None or revision <= seen:
+        return
+    done = f"{undone_by} has undone the decision on this claim"
+    if decision := card.review.decision:
+        words = shorten(decision.text or "", 200, placeholder="…")
+        deeds = {
+            "accept": "accepted the fix",
+            "reject": "rejected the fix",
+            "edit": f"rewritten it as “{words}”",
+        }
+        done = f"{decision.who} has {'cut it' if decision.text == '' else deeds[decision.choice]}"
+    raise Conflict(f"yours was not saved, because meanwhile {done}; look at the card, then decide again")

@@ -56,6 +56,13 @@ runs = sa.Table(
     sa.Column("ticket", sa.Text, nullable=False),  # the one queue entry that may start the run
     sa.Column("holder", sa.Text),  # the one attempt that may write to it
     sa.Column("crashes", sa.Integer, nullable=False),
+    sa.Column("series", sa.Text, index=True),  # the id of its first version, if it is a later one
+    sa.Column("version", sa.Integer, nullable=False, server_default="1"),
+    sa.Column("superseded", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("collection_digest", sa.Text),
+    sa.Column("former", sa.JSON),
+    sa.Column("sign_off", sa.JSON),
+    sa.Column("is_caught_up", sa.Boolean, nullable=False, server_default=sa.false()),  # see catching_up.py
 )
 
 files = sa.Table(
@@ -76,6 +83,13 @@ findings = sa.Table(
     sa.Column("revision", sa.Integer, nullable=False),  # the run's, when this or its review last changed
     sa.Column("verdict", sa.Text, nullable=False),
     sa.Column("body", sa.JSON, nullable=False),
+    sa.Column("decided_revision", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("undone_by", sa.Text),
+    sa.Column("replaced", sa.JSON),
+    sa.Column("standing", sa.JSON),
+    sa.Column("selected_by", sa.Text),
+    sa.Column("ticket", sa.Text, index=True),  # of selected words, while they wait for their verdict
+    sa.Column("tries", sa.Integer, nullable=False, server_default="0"),
 )
 
 decisions = sa.Table(
@@ -84,6 +98,8 @@ decisions = sa.Table(
     *_finding(),
     sa.Column("choice", sa.Text, nullable=False),
     sa.Column("text", sa.Text),
+    sa.Column("span", sa.JSON),
+    sa.Column("changes", sa.JSON),  # of a cut
     sa.Column("who", sa.Text, nullable=False),
     sa.Column("at", Moment, nullable=False),
 )
@@ -107,6 +123,21 @@ results = sa.Table(
     sa.Column("key", sa.Text, primary_key=True, index=True),
     sa.Column("expires_at", Moment, nullable=False, index=True),
     sa.Column("value", sa.LargeBinary, nullable=False),
+)
+
+copies = sa.Table(
+    "desk_copies",
+    metadata,
+    sa.Column("digest", sa.Text, primary_key=True),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+)
+
+cited = sa.Table(
+    "desk_cited",
+    metadata,
+    _run(),
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("digest", sa.Text, sa.ForeignKey("desk_copies.digest"), nullable=False, index=True),
 )
 
 workers = sa.Table(

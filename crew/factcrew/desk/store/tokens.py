@@ -19,7 +19,7 @@ def add(database: sa.Engine, name: str) -> str:
     token = f"fc_{secrets.token_urlsafe(32)}"
     try:
         with database.begin() as connection:
-            connection.execute(tokens.insert().values(name=name, digest=_digest(token), created_at=now()))
+            connection.execute(tokens.insert().values(name=name, digest=digest(token), created_at=now()))
     except sa.exc.IntegrityError:
         raise InputError(f"{name} has a token already; revoke it first, or choose another name") from None
     return token
@@ -38,9 +38,14 @@ def names(database: sa.Engine) -> dict[str, datetime]:
 
 def owner(database: sa.Engine, token: str) -> str | None:
     with database.connect() as connection:
-        row = connection.execute(tokens.select().filter_by(digest=_digest(token))).first()
+        row = connection.execute(tokens.select().filter_by(digest=digest(token))).first()
     return str(row.name) if row else None
 
 
-def _digest(token: str) -> str:
+def digests(database: sa.Engine) -> set[str]:
+    with database.connect() as connection:
+        return set(connection.scalars(sa.select(tokens.c.digest)))
+
+
+def digest(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()

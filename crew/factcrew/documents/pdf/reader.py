@@ -28,14 +28,14 @@ from factcrew.documents.pdf.striking import take_struck
 from factcrew.documents.tables import GridCell
 from factcrew.errors import InputError
 
-_PDFIUM = threading.Lock()  # PDFium is not thread-safe, even across documents
+PDFIUM = threading.Lock()  # PDFium is not thread-safe, even across documents
 _UNREADABLE = re.compile(r"[\x00-\x1f\ue000-\uf8ff\ufffd]")
 _LEADER = re.compile(r"(?<=[^. ]) ?(?:\. ?){4,}$| \.{2,}$")
 _STAMP = 120  # characters; a scanner's stamp or a page number does not make a scan readable
 
 
 def read(data: bytes, name: str, pages: Collection[int] | None) -> Document:
-    with _PDFIUM, closing(_open(data, name)) as pdf:
+    with PDFIUM, closing(_open(data, name)) as pdf:
         wanted = _wanted(len(pdf), pages, name)
         # Running heads are recognised by recurring, so the pages around those wanted are looked at too.
         around = {near for number in wanted for near in range(number - NEIGHBOURS, number + NEIGHBOURS + 1)}

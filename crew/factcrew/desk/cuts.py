@@ -1,0 +1,241 @@
+"""What goes with a claim when it is cut: its comma and its "and", or all of a sentence that cannot do without it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from factcrew.documents import Block, Document, sentences_of
+from factcrew.documents.changes import Change
+from factcrew.documents.erasing import Erasure, erase
+from factcrew.inference.sentences import without_citations
+from factcrew.language.words import (
+    AUXILIARIES,
+    CONJUNCTIONS,
+    DETERMINERS,
+    PREPOSITIONS,
+    PRONOUNS,
+    WORD,
+    is_past_tense,
+    is_verb,
+    lemmas,
+)
+from factcrew.schema import Span
+
+_Range = tuple[int, int]
+
+_CONJUNCTION = rf"\b(?:{'|'.join(sorted(CONJUNCTIONS))})\b(?!-)"
+_JOINT = re.compile(rf"(?:[\s,;:—–]|--+|(?<= )-(?= )|{_CONJUNCTION})*", re.I)
+_JOINT_BEFORE = re.compile(rf"{_JOINT.pattern}\Z", re.I)
+_STOP = re.compile(r"[.!?:;,]*[\"'”’)]*\s*\Z")
+
+
+def cut_changes(document: Document, cut: Mapping[str, Span], kept: Iterable[Span]) -> dict[str, list[Change]]:
+    """The changes that take these claims out, by claim. `kept` are the claims that stay."""
+    gone, staying = _by_block(document, cut.values()), _by_block(document, kept)
+    erasures, changes = list[Erasure](), list[Change]()
+    for index, ranges in gone.items():
+        block = document.blocks[index]
+        own = list(_in_row(block, ranges) if block.cells else _in_prose(block, ranges, staying[index]))
+        erasures += own
+        changes += (change for one in own for change in _capital(document, one))
+    by_claim: dict[str, list[Change]] = {name: [] for name in cut}
+    for change in sorted([*erase(document, erasures), *changes]):
+        gaps = {name: max(span.start - change.end, change.start - span.end, -1) for name, span in cut.items()}
+        for name in (name for name, gap in gaps.items() if gap == min(gaps.values())):
+            by_claim[name].append(change)
+    return by_claim
+
+
+def _by_block(document: Document, spans: Iterable[Span]) -> defaultdict[int, list[_Range]]:
+    found = defaultdict(list)
+    for span in spans:
+        for block, start, end in document.stretches(span.start, span.end):
+            found[document.index(block)].append((start, end))
+    return found
+
+
+def _in_row(row: Block, ranges: list[_Range]) -> Iterator[Erasure]:
+    """A row that is left with its label alone goes whole."""
+    parts = [
+        Erasure(row, max(start, cell.start), min(end, cell.end))
+        for start, end in _joined(row.text, ranges)
+        for cell in row.cells
+        if max(start, cell.start) < min(end, cell.end)
+    ]
+    emptied = {(part.start, part.end) for part in parts}
+    values = [(cell.start, cell.end) for cell in row.cells[1:] if cell.start < cell.end]
+    yield from [Erasure(row, 0, len(row.text))] if emptied.issuperset(values) else parts
+
+
+def _in_prose(block: Block, ranges: list[_Range], kept: list[_Range]) -> Iterator[Erasure]:
+    erasures: list[Erasure] = []
+    for first, last in sentences_of(block):
+        text = without_citations(block.text[first:last])
+        cuts = _joined(text, _clipped(ranges, first, last))
+        others = [
+            (start, end)
+            for start, end in _clipped(kept, first, last)
+            if not any(start < stop and opening < end for opening, stop in cuts)
+        ]
+        for start, end, closing in (_Sentence(text, others).without(*one) for one in cuts):
+            start, end = first + start, first + end
+            while erasures and not block.text[erasures[-1].end : start].strip():
+                if erasures[-1].closing and erasures[-1].end <= start:
+                    break
+                before = erasures.pop()
+                start, end = min(start, before.start), max(end, before.end)
+            erasures.append(Erasure(block, start, end, closing * (start > first)))
+    yield from erasures
+
+
+def _clipped(ranges: list[_Range], first: int, last: int) -> list[_Range]:
+    """Those parts of the ranges that lie in a sentence, counted from its start."""
+    return [(max(at, first) - first, min(to, last) - first) for at, to in ranges if at < last and first < to]
+
+
+def _joined(text: str, ranges: list[_Range]) -> list[_Range]:
+    joined: list[_Range] = []
+    for start, end in sorted(ranges):
+        if joined and _JOINT.fullmatch(text[joined[-1][1] : start]):
+            first, last = joined.pop()
+            start, end = first, max(last, end)
+        joined.append((start, end))
+    return joined
+
+
+class _Sentence(NamedTuple):
+    text: str
+    claims: list[_Range]  # those that stay
+
+    def without(self, start: int, end: int) -> tuple[int, int, str]:
+        """What to take out with `start:end`, and the stop that then ends the sentence."""
+        text, whole = self.text, (0, len(self.text), "")
+        start, end = self._bare(start, end)
+        if (text[start - 1 : start], text[end : end + 1]) == ("(", ")") and start > 1:
+            return start - 1, end + 1, ""
+        left, right = self._joints(start, end)
+        is_aside = text[left:start].strip() == text[end:right].strip() != "" and not _is_firm(
+            text[left:start]
+        )
+        if is_aside and self._follows(right) and left and all(stop != left for _, stop in self.claims):
+            return self._trimmed(left, right) if " " in text[left:start] else (left, right, " ")
+        stated = start
+        start, end = self._clause(start, end)
+        left, right = self._joints(start, end)
+        is_first = not WORD.search(text[:left])
+        if not self._follows(right):
+            return whole if is_first else (*self._trimmed(left, len(text))[:2], self._stop(left))
+        if (is_first or _is_firm(text[left:start])) and (verb := self._shared_verb(start, end)):
+            return self._trimmed(max(stated, verb), right)
+        return self._trimmed(0, right) if is_first else self._trimmed(left, end)
+
+    def _clause(self, start: int, end: int) -> _Range:
+        """With the words beside it that no other claim needs, and with the phrases that hang on it."""
+        text, (left, right) = self.text, self._joints(start, end)
+        if not _is_firm(text[left:start]):
+            is_led = _is_lead_in(text[:left]) and _opens_clause(text[start:])
+            start = max((stop for _, stop in self.claims if stop <= start and not is_led), default=0)
+        if not _is_firm(text[end:right]):
+            end = min((at for at, _ in self.claims if at >= end), default=len(text))
+        start, end = self._bare(start, end)
+        left, right = self._joints(start, end)
+        joint, rest = text[end:right], text[right:]
+        if not WORD.search(text[:left]):
+            stands = (
+                _opens_clause(rest) or (_is_firm(joint) and _is_clause(rest)) or self._shared_verb(start, end)
+            )
+        else:
+            stands = _is_firm(joint) or (bool(joint.strip()) and not _is_firm(text[left:start]))
+        if stands or not self._follows(right):
+            return start, end
+        return self._clause(start, min((stop for _, stop in self.claims if stop > right), default=len(text)))
+
+    def _shared_verb(self, start: int, end: int) -> int:
+        """Where its verb is, if what follows needs the subject before that, as "and has a bar" does. Else 0."""
+        right = self._joints(start, end)[1]
+        joint, word = self.text[end:right], _first_word(self.text[right:])
+        verb = next((one for one in WORD.finditer(self.text, start, end) if _has_tense(one[0])), None)
+        if not verb or not _is_firm(joint) or verb.start() == start:
+            return 0
+        # After a comma a word in -s is as likely a noun, and after "was" one in -ed an adjective.
+        is_alike = verb[0] not in AUXILIARIES and (
+            is_past_tense(word) or (is_verb(word) and "," not in joint)
+        )
+        return verb.start() * (word in AUXILIARIES or is_alike)
+
+    def _bare(self, start: int, end: int) -> _Range:
+        """Without the joints at its ends and the sentence's stop."""
+        end = max(start, min(end, _found(_STOP.search(self.text)).start()))
+        start = _found(_JOINT.match(self.text, start, end)).end()
+        return start, _found(_JOINT_BEFORE.search(self.text, start, end)).start()
+
+    def _joints(self, start: int, end: int) -> _Range:
+        before, after = _JOINT_BEFORE.search(self.text, 0, start), _JOINT.match(self.text, end)
+        return _found(before).start(), _found(after).end()
+
+    def _follows(self, at: int) -> bool:
+        return bool(WORD.search(self.text, at))
+
+    def _trimmed(self, start: int, end: int) -> tuple[int, int, str]:
+        """A bracket that is cut in two keeps both halves."""
+        words = self.text[start:end]
+        if words.count(")") > words.count("(") and words.endswith(")"):
+            words = words[:-1]
+        return start + len(words) - len(words.lstrip()), start + len(words.rstrip()), ""
+
+    def _stop(self, end: int) -> str:
+        """The sentence's own, with what closes a bracket or a quotation that is still open at `end`."""
+        left, stop = self.text[:end], _found(_STOP.search(self.text))[0].strip()
+        is_open = {")": left.count("(") > left.count(")"), "”": left.count("“") > left.count("”")}
+        is_open['"'] = left.count('"') % 2 == 1
+        inside = ")" * (is_open[")"] and ")" not in stop)
+        return inside + "".join(mark for mark in stop if is_open.get(mark, mark in ".!?:;,"))
+
+
+def _found(match: re.Match[str] | None) -> re.Match[str]:
+    """Of a pattern that matches the empty text too."""
+    assert match
+    return match
+
+
+def _is_firm(joint: str) -> bool:
+    """Whether it parts two clauses, where a comma may only set off a phrase."""
+    return bool(re.search(rf";|{_CONJUNCTION}", joint, re.I))
+
+
+def _first_word(text: str) -> str:
+    return word[0] if (word := WORD.search(text)) else ""
+
+
+def _opens_clause(text: str) -> bool:
+    """By a name, a pronoun or a definite article, as a subject would."""
+    words = WORD.findall(text)[:3] or ["a"]
+    is_subject = words[0][0].isupper() or words[0] in (DETERMINERS | PRONOUNS) - {"a", "an"}
+    return is_subject and not {"who", "whom", "which"}.intersection(words)
+
+
+def _is_clause(text: str) -> bool:
+    """By a verb with words on both sides of it."""
+    first, *others = WORD.findall(text) or [""]
+    return not is_past_tense(first) and any(map(_has_tense, others[:-1]))
+
+
+def _is_lead_in(text: str) -> bool:
+    word = _first_word(text).lower()
+    is_participle = word.endswith(("ing", "ed")) and "VERB" in lemmas(word)
+    return ", " not in text and (word in CONJUNCTIONS | PREPOSITIONS or is_participle)
+
+
+def _has_tense(word: str) -> bool:
+    return is_verb(word) or is_past_tense(word)
+
+
+def _capital(document: Document, erasure: Erasure) -> Iterator[Change]:
+    """For the word that comes to open a sentence."""
+    block, start, end, _ = erasure
+    was_first = not block.cells and any(at == start for at, _ in sentences_of(block))
+    word = re.compile(r" ?([a-z]+)\b(?![.:/]\w)").match(block.text, end)
+    if was_first and word and not block.text[start].islower():
+        span = document.span(block, *word.span(1))
+        yield from [Change(span.start, span.end, word[1].capitalize())] * (span.text == word[1])

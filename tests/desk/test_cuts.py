@@ -1,0 +1,101 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from factcrew.desk.cuts import cut_changes
+from factcrew.documents import read_text
+from factcrew.schema import Span
+
+
+def after_cutting(marked, format="markdown"):
+    """⟦This⟧ claim is cut, and ‹this› one stays."""
+    text, cut, kept = "", {}, []
+    for gone, stays, other in re.findall(r"⟦(.*?)⟧|‹(.*?)›|(.)", marked, re.S):
+        span = Span(text=gone or stays, start=len(text), end=len(text := text + gone + stays + other))
+        cut |= {str(len(cut)): span} if gone else {}
+        kept += [span] * bool(stays)
+    by_claim = cut_changes(read_text(text, format=format), cut, kept)
+    assert all(by_claim.values())
+    for start, end, new in sorted({change for own in by_claim.values() for change in own}, reverse=True):
+        text = text[:start] + new + text[end:]
+    return text
+
+
+@pytest.mark.parametrize(
+    ("marked", "left"),
+    [
+        ("‹It carries 240 passengers›, and ⟦it has a bar.⟧ So.", "It carries 240 passengers. So."),
+        ("‹It carries 240 passengers›, ⟦and it has a bar.⟧", "It carries 240 passengers."),
+        ("⟦It carries 240 passengers⟧, ‹and it has a bar.›", "It has a bar."),
+        ("⟦The boat carries 240 passengers⟧ and ‹has a bar›.", "The boat has a bar."),
+        ("It is lovely, and ⟦it has a bar⟧ [2].", "It is lovely."),
+        ("The boat, ⟦launched in 2019⟧, ‹carries 240›.", "The boat carries 240."),
+        ("The boat—⟦built in 2019⟧—‹is red›.", "The boat is red."),
+        ("‹It is big› (⟦240 seats⟧) ‹and red›.", "It is big and red."),
+        ("‹Sales were $8›, ⟦up 5%⟧, ‹driven by tea›.", "Sales were $8, driven by tea."),
+        ("‹It rose 5%›, and ⟦costs fell⟧, ‹driven by fuel›.", "It rose 5%."),
+        ("One. ⟦Sales were $8⟧, ‹an increase of 5%›. Two.", "One. Two."),
+        ("The ferry carries ⟦240 passengers⟧ daily. So.", "So."),
+        ("He said “‹it is big›, and ⟦it is red.”⟧", "He said “it is big.”"),
+        ("‹It is big›, ⟦and **it is red.**⟧ ⟦It is new.⟧ So.", "It is big. So."),
+        ("One. **⟦It is free.⟧** Two.", "One. Two."),
+        ("**One. ⟦It is free.⟧** Two.", "**One.** Two."),
+        ("One. **⟦It is free.⟧ Two.**", "One. **Two.**"),
+        (
+            "One.\r\n⟦It is [free](https://a.example).⟧[^1]\r\nTwo.\r\n\r\n[^1]: So.",
+            "One.\r\nTwo.\r\n\r\n[^1]: So.",
+        ),
+        ("> One is\n> here. ⟦Two is\n> here.⟧ Three.", "> One is\n> here. Three."),
+        ("One:\n\n- Two.\n- [ ] **⟦It is free.⟧**\n- Three.\n", "One:\n\n- Two.\n- Three.\n"),
+        ("One:\n\n1. ⟦It is free.⟧\n2. ⟦It is red.⟧\n\nTwo.\n", "One:\n\nTwo.\n"),
+        ("⟦Sales rose 5%⟧\n===\n\nOne.", "One."),
+        ("|a|b|c|\n|-|-|-|\n|x|⟦1⟧|‹2›|\n|y|⟦3⟧|⟦4⟧|\n", "|a|b|c|\n|-|-|-|\n|x||2|\n"),
+    ],
+)
+def test_a_cut_leaves_sound_markdown(marked, left):
+    assert after_cutting(marked) == left
+
+
+@pytest.mark.parametrize(
+    ("marked", "left"),
+    [
+        ("<ul>\n  <li>⟦It is free.⟧</li>\n  <li><b>⟦It is red.⟧</b></li>\n</ul>\n<p>One.</p>", "<p>One.</p>"),
+        ("<p>One. <a href='x'><b>⟦It is free.⟧</b></a> Two.</p>", "<p>One. Two.</p>"),
+        ("<p>‹It is big›, and ⟦<code>b</code> is <i>2</i>.⟧</p>", "<p>It is big.</p>"),
+        (
+            "<table><tr><th>a</th><th>b</th></tr><tr><td>⟦x</td><td>1⟧</td></tr><tr><td>y</td><td>2</td></tr></table>",
+            "<table><tr><th>a</th><th>b</th></tr><tr><td>y</td><td>2</td></tr></table>",
+        ),
+    ],
+)
+def test_a_cut_leaves_sound_html(marked, left):
+    assert after_cutting(marked, "html") == left
+
+
+_WRAPS = {
+    "markdown": ["{}", "**{}**", "*{}*", "[{}](https://a.example)"],
+    "html": ["{}", "<b>{}</b>", "<i>{}</i>"],
+}
+_BLOCKS = {"markdown": ["{}\n\n", "- {}\n\n", "> {}\n\n"], "html": ["<p>{}</p>\n", "<ul><li>{}</li></ul>"]}
+_RUNS = st.lists(
+    st.tuples(st.integers(0, 11), st.lists(st.booleans(), min_size=1, max_size=3)), min_size=1, max_size=3
+)
+
+
+@given(st.sampled_from(list(_WRAPS)), st.lists(st.tuples(st.integers(0, 5), _RUNS), min_size=1, max_size=4))
+def test_any_sentences_cut_from_any_markup_leave_just_the_others(format, blocks):
+    marked, left, numbers = "", [], iter(range(100))
+    for kind, runs in blocks:
+        own = [(wrap, [(f"Boat {next(numbers)} is red.", cut) for cut in cuts]) for wrap, cuts in runs]
+        wraps, frame = _WRAPS[format], _BLOCKS[format][kind % len(_BLOCKS[format])]
+        texts = ((wrap, " ".join(f"⟦{text}⟧" if cut else text for text, cut in run)) for wrap, run in own)
+        marked += frame.format(" ".join(wraps[wrap % len(wraps)].format(text) for wrap, text in texts))
+        left.append(" ".join(text for _, run in own for text, cut in run if not cut))
+    text = after_cutting(marked + frame.format("The end."), format)
+    assert [block.text for block in read_text(text, format=format).blocks] == [
+        *filter(None, left),
+        "The end.",
+    ]
+    assert not re.search(r"\*{4}|\[\]|<(\w+)>\s*</\1>|^[->] *$|  ", text, re.M)
