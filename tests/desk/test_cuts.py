@@ -74,6 +74,18 @@ def test_a_cut_leaves_sound_html(marked, left):
     assert after_cutting(marked, "html") == left
 
 
+def test_a_cut_keeps_the_shape_of_restructuredtext():
+    table = "== === ===\na  b   c\n== === ===\nx  {} ‹200›\n== === ===\n"
+    marked = "=======\n⟦Up 5%⟧\n=======\n\n" + table.format("⟦100⟧")
+    assert after_cutting(marked, "rst") == re.sub("[‹›]", "", table.format("   "))
+
+
+def test_long_runs_of_blanks_and_dashes_do_not_hang_a_cut():
+    blank, dashes = "\r\n            " * 60, "-" * 80
+    left = after_cutting(f"<p>{blank}So {dashes} ‹it is big›, and ⟦it is red⟧.</p>", "html")
+    assert left == f"<p>{blank}So {dashes} it is big.</p>"
+
+
 _WRAPS = {
     "markdown": ["{}", "**{}**", "*{}*", "[{}](https://a.example)"],
     "html": ["{}", "<b>{}</b>", "<i>{}</i>"],

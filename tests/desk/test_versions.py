@@ -2,8 +2,12 @@
 
 import json
 
+import pytest
+
 from desk.harness import decide, findings, judged, rate, submit
 from documents.builders import make_docx, make_pdf
+from factcrew.desk.checking import Check
+from factcrew.pipeline.options import Options
 from servers.base import Reply
 from servers.chat import Mind
 from support import depots
@@ -91,12 +95,14 @@ def test_another_source_has_the_claims_judged_again_but_not_found_again(client, 
     assert choices(client, second) == ["reject", None, None]
 
 
-def test_a_changed_collection_is_noticed(client, checked, follow_up, model, write):
+def test_a_changed_collection_is_noticed(client, checked, follow_up, take, model, write):
     draft, facts = depots(2)
     library = (str(write("facts.md", facts)),)
     second = follow_up(checked(draft, server_sources=library), server_sources=library)
     assert not judged(model)
     write("facts.md", facts.replace("101", "7"))
+    client.post(f"{second}/resume")  # which keeps the verdicts that it has
+    Check(take(second), Options(sources=library, web=False)).run()
     assert standings(client, follow_up(second, server_sources=library)) == [None, "new"]
 
 
@@ -112,6 +118,62 @@ def test_a_sentence_is_checked_again_when_what_it_leans_on_has_changed(client, c
     second = follow_up(first, draft("South", "Bramford", 3))
     assert sorted(judged(model)) == ["East | 3", "It holds 100 crates.", "Sales rose 5%.", "Total | 10"]
     assert findings(client, second)[-1]["verdict"] != "contradicted"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("- Ashford\n  - Holds 100 crates.\n- Bramford", "- Ashford\n- Bramford\n  - Holds 100 crates."),
+        (
+            "Ashford is red.\n\nStorage holds 100 crates.",
+            "Ashford is red.\n\nBramford differs.\n\nStorage holds 100 crates.",
+        ),
+        (
+            "Bramford is old. Ashford is red. Storage holds 100.",
+            "Ashford is old. Bramford is red. Storage holds 100.",
+        ),
+        ("Ashford in winter.\n\n|a|b|\n|-|-|\n|tea|100|", "Ashford in summer.\n\n|a|b|\n|-|-|\n|tea|100|"),
+    ],
+)
+def test_a_claim_worded_from_its_context_is_read_again_when_that_changes(
+    client, checked, follow_up, model, old, new
+):
+    def wording(claim):
+        return lambda prompt: (
+            (own := Mind().claims(prompt)) | {"claims": [one | {"claim": claim} for one in own["claims"]]}
+        )
+
+    model.mind.claims = wording("The Ashford depot holds 100 crates.")
+    first = checked(old, depots(2)[1])
+    model.mind.claims = wording("The Bramford depot holds 100 crates.")
+    second = client.get(follow_up(first, new)).json()
+    assert [one["verdict"] for one in second["report"]["documents"][0]["findings"]] == ["contradicted"]
+
+
+def test_each_copy_of_a_repeated_sentence_keeps_its_own_decision(client, checked, follow_up):
+    draft, facts = depots(1, wrong=[0])
+    first = checked("\n\n".join([draft] * 3), facts)
+    decide(client, first, "c1", "accept")
+    decide(client, first, "c2", "reject")
+    second = follow_up(first)
+    assert choices(client, second) == [None, "reject", None]
+    for name in ("c2", "c3"):
+        client.delete(f"{second}/findings/{name}/decision")
+        decide(client, second, name, "edit", "")
+        third = follow_up(second)
+        assert choices(client, third) == [None, None]
+        client.delete(third)
+        client.delete(f"{second}/findings/{name}/decision")
+
+
+def test_a_decision_does_not_outlive_the_fix_that_it_was_about(client, checked, follow_up):
+    draft, facts = depots(2, wrong=[0, 1])
+    first = checked(draft, facts)
+    decide(client, first, "c1", "accept")
+    decide(client, first, "c2", "edit", "It holds 101.")
+    second = follow_up(first, draft, [("facts.md", facts.replace("10", "20"))])
+    assert choices(client, second) == [None, None]
+    assert client.get(second).json()["reviews"]["c2"]["replaced"]["text"] == "It holds 101."
 
 
 def test_words_that_are_no_longer_taken_for_a_claim_are_not_resolved(client, checked, follow_up):
@@ -134,7 +196,8 @@ def test_what_was_unchecked_is_checked(client, checked, follow_up, model):
 def test_only_the_latest_ended_version_is_followed(database_url, client, checked, follow_up):
     assert client.post(f"{submit(client, 'A draft.', 'A source.')}/versions").status_code == 409
     first = checked(make_pdf(depots(1)[0]), depots(1)[1], name="a.pdf")
-    assert "upload the new version" in client.post(f"{first}/versions").text
+    for run in (first, checked("a,b\nc,1", "A source.", name="a.csv")):
+        assert "upload the new version" in client.post(f"{run}/versions").text
     second = follow_up(first, depots(1)[0])
     again = client.post(f"{first}/versions", files={"document": ("a.md", "A draft.")})
     assert again.status_code == 409 and "has started version 2 already" in again.text
@@ -167,9 +230,16 @@ def test_selected_words_are_checked_alone_and_go_on_to_the_next_version(
     assert found["claim"] not in judged(model)
 
 
-def test_selected_cells_code_and_headings_are_checked_too(checked, check_words):
+def test_selected_cells_code_headings_and_marked_text_are_checked_too(checked, check_words):
     draft = "# Big depots\n\n| Depot | Colour |\n|---|---|\n| North | red |\n\n```\nopen all day\n```\n"
+    draft += "\nSo. <!-- factcrew off --> It is shut. <!-- factcrew on --> So."
     run = checked(draft, "A source.")
-    found = check_words(run, draft, draft[2:-5])
-    assert [one["claim"] for one in found] == ["Big depots", "North, Colour: red", "open all day"]
+    found = check_words(run, draft, draft[2:-4])
+    assert [one["claim"] for one in found] == [
+        "Big depots",
+        "North, Colour: red",
+        "open all day",
+        "So.",
+        "It is shut.",
+    ]
     assert {one["verdict"] for one in found} == {"unverifiable"}

@@ -21,6 +21,7 @@ from factcrew.pipeline.inputs import Input
 from factcrew.pipeline.options import Options
 from factcrew.pipeline.resources import Resources
 from factcrew.pipeline.run import Run
+from factcrew.runtime.cache import digest
 from factcrew.schema import Event, Finding
 from factcrew.web.client import packed
 
@@ -85,12 +86,12 @@ class Check:
         self._sections = [len(section) for chapter in chapters for section in chapter.sections if section]
         selected = [span for card in attempt.selections() if (span := card.finding.span)]
         given = Input(draft.name, document, selected=selected, is_selection_only=not is_whole)
-        collection_digest = self.collection.digest() if is_whole else ""
+        attempt.note_basis(basis := digest(self.collection.digest(), disclosure))
         if earlier := attempt.earlier():
-            basis = sorted(uploads), collection_digest, disclosure
-            given = self._following(
-                earlier, given, has_same_evidence=_basis(earlier, self.collection) == basis
+            is_same = (
+                sorted(earlier.files[1:]) == sorted(uploads) and _basis(earlier, self.collection) == basis
             )
+            given = self._following(earlier, given, has_same_evidence=is_same)
         store = SharedCache(attempt.database, attempt.run_id, reuse=options.cache)
         self._run = Run(replace(options, store=store), self._record)
         report = self._run.check([given])
@@ -100,7 +101,7 @@ class Check:
         checked.findings = [self._shown(finding) for finding in checked.findings]
         former = self._comparison.former(checked.findings) if self._comparison else []
         heritages = {finding.id: self._heritage(finding) for finding in checked.findings}
-        attempt.finish(report, Ending(document, collection_digest, former, heritages))
+        attempt.finish(report, Ending(document, former, heritages))
 
     def stop(self) -> None:
         if self._run:
@@ -155,10 +156,9 @@ class Check:
         self.attempt.record(self._progress, finding, self._heritage(finding) if finding else None)
 
 
-def _basis(version: StoredVersion, collection: Collection) -> object:
-    """All that its verdicts rest on: the uploads, the collection, and the models and services."""
+def _basis(version: StoredVersion, collection: Collection) -> str:
+    """The first schema noted the services, but not what the collection held."""
     run = version.run
-    # The first schema did not note what the collection held.
-    unknown = None if run["uses_collection"] and collection.sources else ""
-    noted = unknown if run["collection_digest"] is None else run["collection_digest"]
-    return sorted(version.files[1:]), noted, run["progress"]["disclosure"]
+    if run["basis"] or (run["uses_collection"] and collection.sources):
+        return str(run["basis"])
+    return digest(Collection(()).digest(), run["progress"]["disclosure"])

@@ -41,7 +41,7 @@ class Collection:
         for name, file in self._files.items():
             with suppress(OSError):
                 contents[name] = file.is_file() and file_digest(file)
-        return digest(self.names, contents) if self.sources else ""
+        return digest(self.names, contents)
 
     @cached_property
     def _files(self) -> dict[str, Path]:

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
+from factcrew.checks.names import find_names
 from factcrew.desk.fixes import proposed, replaced_span
 from factcrew.desk.shapes import Card, Former, Standing
 from factcrew.desk.store.attempts import Heritage
 from factcrew.documents import Document
 from factcrew.documents.alignment import Alignment
+from factcrew.documents.changes import word_changes
+from factcrew.documents.ranges import Ranges
 from factcrew.extraction.selected import selected_spans, selection_id
 from factcrew.schema import Decision, Finding, Span
 
@@ -18,6 +21,11 @@ class Comparison:
         self._placed = [
             (card, card.finding.span and self._alignment.follow(card.finding.span)) for card in cards
         ]
+        self._found = Ranges(
+            (place.start, place.end, (card, place))
+            for card, place in self._placed
+            if place and not card.review.selected_by
+        )
         self._selected = {
             selection_id(span): (span, card)
             for card, place in self._placed
@@ -32,30 +40,28 @@ class Comparison:
 
     def heritage(self, finding: Finding) -> Heritage:
         card = self._match(finding)
-        was_problem = card and _is_problem(card.finding)
-        standing = None
+        was_problem, standing = card and _is_problem(card.finding), None
         if _is_problem(finding) or (was_problem and finding.verdict == "unchecked"):
             standing = Standing(
                 kind="remains" if was_problem else "new", was=card.finding.verdict if card else None
             )
         if not card:
             return Heritage(standing)
-        old = card.finding
-        is_same = old.claim == finding.claim or _words(old.span) == _words(finding.span)
-        if not is_same or old.verdict != finding.verdict:
-            return Heritage(standing, selected_by=card.review.selected_by)
-        has_same_fix = proposed(old) == proposed(finding)
-        feedback = [one for one in card.review.feedback if has_same_fix or one.target == "verdict"]
-        return Heritage(standing, self._decision(card, finding), feedback, card.review.selected_by)
+        decision, review = self._decision(card, finding), card.review
+        if _is_ruled_alike(card.finding, finding):
+            return Heritage(standing, decision, review.feedback, review.selected_by)
+        # It is to be decided again, but typed words are not lost.
+        is_typed = decision and decision.choice == "edit" and decision.text
+        return Heritage(standing, selected_by=review.selected_by, replaced=decision if is_typed else None)
 
     def former(self, findings: Sequence[Finding]) -> list[Former]:
         """The earlier problems that are none now."""
-        matches = (self._match(one) for one in findings if one.verdict != "supported")
-        remaining, former = {id(card) for card in matches}, []
+        remaining = {id(self._match(one)) for one in findings if one.verdict != "supported"}
+        present, former = Ranges((one.span.start, one.span.end, one) for one in findings if one.span), []
         for card, place in self._placed:
             if id(card) in remaining or not _is_problem(card.finding):
                 continue
-            there = [one for one in findings if _overlap(one.span, place)]
+            there = present.meeting(place.start, place.end) if place else []
             passed = max(there, key=lambda one: _overlap(one.span, place), default=None)
             if passed and passed.verdict != "supported":
                 continue
@@ -75,28 +81,27 @@ class Comparison:
         if finding.id in self._selected:
             return self._selected[finding.id][1]
 
-        def likeness(pair: tuple[Card, Span | None]) -> tuple[int, ...]:
+        def likeness(pair: tuple[Card, Span]) -> tuple[int, ...]:
             old, place = pair[0].finding, pair[1]
             is_same = _words(old.span) == _words(finding.span)
             is_alike = _is_problem(old) == _is_problem(finding)
             return old.claim == finding.claim, is_same, is_alike, _overlap(place, finding.span)
 
-        near = (
-            pair
-            for pair in self._placed
-            if not pair[0].review.selected_by and _overlap(pair[1], finding.span)
-        )
-        return max(near, key=likeness, default=(None,))[0]
+        near = self._found.meeting(finding.span.start, finding.span.end) if finding.span else []
+        return max(near, key=likeness)[0] if near else None
 
     def _decision(self, card: Card, finding: Finding) -> Decision | None:
-        """A fix that the new version has taken in is not made a second time."""
+        """At its place in the new version. A fix that this has taken in is not made a second time."""
         decision, span = card.review.decision, replaced_span(card)
         if not decision or decision.text is None or not span:
             return decision and decision.model_copy(update={"span": None})
         place = self._alignment.follow(span)
         if not place or not (place := _widened(place, span.text, self._new.text)):
             return None
-        if _reads_as(decision.text, self._new, place) and not _reads_as(decision.text, self._old, span):
+        is_taken_in = _reads_as(decision.text, self._new, place) and not _reads_as(
+            decision.text, self._old, span
+        )
+        if is_taken_in or self._alignment.is_doubtful(span):
             return None
         is_own = finding.span and (place.start, place.end) == (finding.span.start, finding.span.end)
         return decision.model_copy(update={"span": None if is_own else place})
@@ -104,6 +109,23 @@ class Comparison:
 
 def _is_problem(finding: Finding) -> bool:
     return finding.flagged or finding.verdict == "unverifiable"
+
+
+def _is_ruled_alike(old: Finding, new: Finding) -> bool:
+    """The same claim, verdict and fix. A chat model may word a claim anew, but then about the same names."""
+    is_reworded = _words(old.span) == _words(new.span) and {*find_names(old.claim)} == {
+        *find_names(new.claim)
+    }
+    return (old.claim == new.claim or is_reworded) and old.verdict == new.verdict and _fix(old) == _fix(new)
+
+
+def _fix(finding: Finding) -> list[str] | None:
+    fix = proposed(finding)
+    return (
+        [change.text for change in word_changes(finding.span, fix)]
+        if finding.span and fix is not None
+        else None
+    )
 
 
 def _words(span: Span | None) -> list[str]:

@@ -25,7 +25,7 @@ from factcrew.schema import Span
 _Range = tuple[int, int]
 
 _CONJUNCTION = rf"\b(?:{'|'.join(sorted(CONJUNCTIONS))})\b(?!-)"
-_JOINT = re.compile(rf"(?:[\s,;:—–]|--+|(?<= )-(?= )|{_CONJUNCTION})*", re.I)
+_JOINT = re.compile(rf"(?:[\s,;:—–]|(?=--|(?<=-)-|(?<= )- )-|{_CONJUNCTION})*", re.I)
 _JOINT_BEFORE = re.compile(rf"{_JOINT.pattern}\Z", re.I)
 _STOP = re.compile(r"[.!?:;,]*[\"'”’)]*\s*\Z")
 
@@ -42,7 +42,8 @@ def cut_changes(document: Document, cut: Mapping[str, Span], kept: Iterable[Span
     by_claim: dict[str, list[Change]] = {name: [] for name in cut}
     for change in sorted([*erase(document, erasures), *changes]):
         gaps = {name: max(span.start - change.end, change.start - span.end, -1) for name, span in cut.items()}
-        for name in (name for name, gap in gaps.items() if gap == min(gaps.values())):
+        least = min(gaps.values())
+        for name in (name for name, gap in gaps.items() if gap == least):
             by_claim[name].append(change)
     return by_claim
 
@@ -56,7 +57,7 @@ def _by_block(document: Document, spans: Iterable[Span]) -> defaultdict[int, lis
 
 
 def _in_row(row: Block, ranges: list[_Range]) -> Iterator[Erasure]:
-    """A row that is left with its label alone goes whole."""
+    """A row goes whole with its label, or with all its values."""
     parts = [
         Erasure(row, max(start, cell.start), min(end, cell.end))
         for start, end in _joined(row.text, ranges)
@@ -65,7 +66,8 @@ def _in_row(row: Block, ranges: list[_Range]) -> Iterator[Erasure]:
     ]
     emptied = {(part.start, part.end) for part in parts}
     values = [(cell.start, cell.end) for cell in row.cells[1:] if cell.start < cell.end]
-    yield from [Erasure(row, 0, len(row.text))] if emptied.issuperset(values) else parts
+    is_whole = emptied.issuperset(values) or (row.cells[0].start, row.cells[0].end) in emptied
+    yield from [Erasure(row, 0, len(row.text))] if is_whole else parts
 
 
 def _in_prose(block: Block, ranges: list[_Range], kept: list[_Range]) -> Iterator[Erasure]:

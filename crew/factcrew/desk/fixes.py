@@ -54,8 +54,12 @@ def combined(
     return [revisions[change][0] for change in sorted(revisions)]
 
 
+def takes_fixes(format: str) -> bool:
+    return format in ("docx", *EDITABLE_FORMATS)
+
+
 def corrected(name: str, format: str, data: bytes, layout: str, cards: list[Card]) -> tuple[str, bytes]:
-    """A file's name and content. A PDF cannot be edited, so it gets a list of corrections."""
+    """A file's name and content. A draft that cannot be edited, such as a PDF, gets a list of corrections."""
     path = PurePosixPath(name)
     if format == "docx":
         _require_in_place(read_bytes(data, name), taken(cards))

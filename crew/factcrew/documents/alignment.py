@@ -1,13 +1,13 @@
 """Finds the words of one version of a document in the next."""
 
 import re
-from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz import fuzz, process
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Levenshtein
 
 from factcrew.documents.changes import WORD
 from factcrew.documents.model import Block, Document
@@ -33,8 +33,21 @@ class Alignment:
     def __init__(self, old: Document, new: Document) -> None:
         self._old, self._new = old, new
         self._pairs: defaultdict[int, list[tuple[_Sentence, _Sentence]]] = defaultdict(list)
-        for before, after in _paired(_sentences(old), _sentences(new)):
+        olds, news = _sentences(old), _sentences(new)
+        self._lost = Counter(one.text for one in olds) - Counter(one.text for one in news)
+        for before, after in _paired(olds, news):
             self._pairs[id(before.block)].append((before, after))
+
+    def is_doubtful(self, span: Span) -> bool:
+        """Whether its sentence stood more often before, so that the copy that is left may be another."""
+        return any(
+            before.text == after.text
+            and before.text in self._lost
+            and before.start < end
+            and start < before.end
+            for block, start, end in self._old.stretches(span.start, span.end)
+            for before, after in self._pairs[id(block)]
+        )
 
     def follow(self, span: Span) -> Span | None:
         """What stands in the place of these words, or None if they are gone."""
@@ -54,18 +67,29 @@ def _sentences(document: Document) -> list[_Sentence]:
     return [_Sentence(block, *place) for block in document.blocks for place in sentences_of(block)]
 
 
+def same_items(olds: Sequence[Hashable], news: Sequence[Hashable]) -> dict[int, int]:
+    """For each new item, the old one that it is: by their order, and then wherever it has moved from."""
+    numbers: dict[Hashable, int] = {}
+    before, after = ([numbers.setdefault(item, len(numbers)) for item in side] for side in (olds, news))
+    runs = Levenshtein.opcodes(before, after).as_matching_blocks()
+    pairs = {run.b + by: run.a + by for run in runs for by in range(run.size)}
+    moved: defaultdict[int, deque[int]] = defaultdict(deque)
+    for at in sorted(set(range(len(olds))) - set(pairs.values())):
+        moved[before[at]].append(at)
+    return pairs | {
+        at: moved[one].popleft() for at, one in enumerate(after) if at not in pairs and moved[one]
+    }
+
+
 def _paired(olds: list[_Sentence], news: list[_Sentence]) -> Iterator[tuple[_Sentence, _Sentence]]:
-    for under_headings in (True, False):
-        waiting: defaultdict[object, deque[_Sentence]] = defaultdict(deque)
-        for new in news:
-            waiting[new.text, under_headings and new.block.headings].append(new)
-        left = []
-        for old in olds:
-            if same := waiting[old.text, under_headings and old.block.headings]:
-                yield old, same.popleft()
-            else:
-                left.append(old)
-        olds, news = left, [new for same in waiting.values() for new in same]
+    for headings in (slice(None), slice(0)):
+        pairs = same_items(
+            *([(one.text, one.block.headings[headings]) for one in side] for side in (olds, news))
+        )
+        yield from ((olds[old], news[new]) for new, old in pairs.items())
+        taken = set(pairs.values())
+        olds = [one for at, one in enumerate(olds) if at not in taken]
+        news = [one for at, one in enumerate(news) if at not in pairs]
     if olds and news:
         yield from _most_alike(olds, news)
 

@@ -9,7 +9,7 @@ from factcrew.documents.model import BLOCK_GAP, EXTRACTED_FORMATS, Block, Docume
 
 _Range = tuple[int, int]
 
-_SPACE = r"(?:[^\S\r\n]|[\r\n]+[ >]*)*"  # a quoted paragraph repeats its mark on each line
+_SPACE = r"[^\S\r\n]*(?:[\r\n](?:[^\S\r\n]|>)*)*"  # a quoted paragraph repeats its mark on each line
 _NOTE_MARKS = r"(?:\[\^[^\s\[\]]+\])*"
 _LINE_OPENING = re.compile(r"[\s>|]*(?:(?:[-*+•◦▪‣–]|#+|\(?\w{1,4}[.)]|\[[ xX]\])\s+)*")
 _LINE_CLOSING = re.compile(r"[ \t|#]*(?=[\r\n]|\Z)")
@@ -37,8 +37,13 @@ def erase(document: Document, erasures: Sequence[Erasure]) -> list[Change]:
     changes = [change for one in erasures if not one.is_whole for change in _words(document.text, one)]
     emptied = [one for one in erasures if one.is_whole]
     if document.format in EXTRACTED_FORMATS:
-        places = (document.extent(one.block) for one in emptied)
+        places = (one.block.origin.locate(0, one.end) for one in emptied)
         return sorted([*changes, *(Change(first, last + len(BLOCK_GAP), "") for first, last in places)])
+    if document.format == "rst":  # Its tables are told by where their cells stand on the line.
+        rows = [one.block.origin.locate(0, len(one.block.text)) for one in erasures if one.block.cells]
+        for at, (start, end, _) in enumerate(changes):
+            if any(first <= start < last for first, last in rows):
+                changes[at] = Change(start, end, re.sub(r"[^\r\n|]", " ", document.text[start:end]))
     ranges = _with_wrappers(document.text, [_block(document, one) for one in emptied])
     return sorted([*changes, *(Change(*_with_lines(document.text, one), "") for one in ranges)])
 
@@ -101,7 +106,11 @@ def _block(document: Document, erasure: Erasure) -> _Range:
     if has_items or not closing or not _LINE_OPENING.fullmatch(opening):
         return first, last
     underline = _UNDERLINE.match(text, closing.end()) if block.kind == "heading" else None
-    return first - len(opening), (underline or closing).end()
+    first -= len(opening)
+    overline = (
+        _ending(rf"(?<![^\n]){re.escape(underline[0].strip())}\s*?\n", text, first) if underline else ""
+    )
+    return first - len(overline), (underline or closing).end()
 
 
 def _with_wrappers(text: str, ranges: Iterable[_Range]) -> list[_Range]:

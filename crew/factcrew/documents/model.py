@@ -8,6 +8,7 @@ from typing import Literal
 
 from factcrew.documents.layout import Layout
 from factcrew.documents.positions import Origin, Stretch, line_starts
+from factcrew.documents.ranges import Ranges
 from factcrew.schema import Span
 
 BlockKind = Literal["heading", "paragraph", "item", "row", "code"]
@@ -92,17 +93,14 @@ class Document:
 
     def stretches(self, first: int, last: int) -> Iterator[tuple[Block, int, int]]:
         """The reverse of `span`: each block's part of `text[first:last]`, without spaces at its ends."""
-        for block, (low, high) in zip(self.blocks, self._extents, strict=True):
-            if low < last and first < high and (found := block.origin.within(first, last)):
+        for block in self._placed.meeting(first, last):
+            if found := block.origin.within(first, last):
                 start, end = found
                 added = block.origin.added()  # The backticks for a <code> element go with its words.
                 start -= start - 1 in added and block.text[start - 1] == "`"
                 end += end in added and block.text[end : end + 1] == "`"
                 if (words := block.text[start:end]).strip():
                     yield block, start + len(words) - len(words.lstrip()), start + len(words.rstrip())
-
-    def extent(self, block: Block) -> tuple[int, int]:
-        return self._extents[self.index(block)]
 
     def index(self, block: Block) -> int:
         return self._indexes[id(block)]
@@ -138,8 +136,8 @@ class Document:
         return span
 
     @cached_property
-    def _extents(self) -> list[tuple[int, int]]:
-        return [block.origin.locate(0, len(block.text)) for block in self.blocks]
+    def _placed(self) -> Ranges[Block]:
+        return Ranges((*block.origin.locate(0, len(block.text)), block) for block in self.blocks)
 
     @cached_property
     def _indexes(self) -> dict[int, int]:

@@ -37,7 +37,9 @@ def selected_claim(chapters: list[Draft], span: Span, embedder: Embedder | None)
     """For one of `selected_spans`, with its chapter. A claim that will not be checked needs no embedder."""
     block, start, end = next(chapters[0].document.stretches(span.start, span.end))
     chapter = next((one for one in chapters if any(own is block for own in one.blocks)), chapters[0])
-    listed = next((one for one in chapter.sentences if one.block is block and start < one.end), None)
+    listed = next(
+        (one for one in chapter.sentences if one.block is block and one.start <= start < one.end), None
+    )
     sentence = listed or Sentence(0, block, *next(one for one in sentences_of(block) if start < one[1]))
     start, end = max(start, sentence.start), min(end, sentence.end)
     words = _in_row(block, start, end) if block.cells else block.text[start:end]

@@ -1,12 +1,16 @@
 """What the check of an earlier version settles of this one, so that only what has changed is paid for."""
 
 import re
-from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from factcrew.config.thresholds import NEIGHBOURS
-from factcrew.documents import Document
+from factcrew.documents import Block, Document
+from factcrew.documents.alignment import same_items
+from factcrew.documents.ranges import Ranges
+from factcrew.extraction.chat import CONTEXT_BEFORE
 from factcrew.extraction.draft import Draft, Known, Sentence
 from factcrew.handoffs import DraftClaim
 from factcrew.inference import Embedder
@@ -30,7 +34,7 @@ class _Line(NamedTuple):
     chapter: Draft
     sentence: Sentence
     span: Span
-    key: object  # all that it takes to read it, but for the sentences before
+    key: Hashable  # all that it takes to read it, but for the sentences before
 
 
 class Recall:
@@ -40,18 +44,20 @@ class Recall:
         self._earlier = earlier
         self._findings: defaultdict[tuple[int, str], list[Finding]] = defaultdict(list)
         olds, news = _lines(Draft.chapters(earlier.document, heed_markers=True)), _lines(chapters)
-        pairs, made = _pairs(olds, news), _by_line(olds, earlier.findings)
-        is_shaken, paired = False, set(pairs.values())
+        pairs = same_items([one.key for one in olds], [one.key for one in news])
+        made, paired, is_shaken = _by_line(olds, earlier.findings), set(pairs.values()), False
         for at, new in enumerate(news):
             if (was := pairs.get(at)) is None:
                 is_shaken = False
                 continue
             is_shaken = (is_shaken or _before(olds, was) != _before(news, at)) and _leans(new, embedder)
-            lost = _terms([olds[one] for one in range(max(0, was - NEIGHBOURS), was) if one not in paired])
-            lost -= _terms(news[max(0, at - NEIGHBOURS) : at + 1]) if lost else lost
-            own = made.get(was)
-            # A chat model words a claim with names from the sentences before it.
-            if own is not None and not is_shaken and not any(lost & set(terms(one.claim)) for one in own):
+            if is_shaken or (own := made.get(was)) is None:
+                continue
+            # A chat model words a claim with names and dates from the sentences before it.
+            borrowed = {term for one in own for term in terms(one.claim)} - _terms([new])
+            gone = [olds[one] for one in range(max(0, was - NEIGHBOURS), was) if one not in paired]
+            lost = _terms(gone) - _terms(news[max(0, at - NEIGHBOURS) : at]) if gone else set()
+            if not borrowed or (not borrowed & lost and _context(olds, was) == _context(news, at)):
                 self._remember(olds[was], new, own)
 
     def _remember(self, old: _Line, new: _Line, findings: list[Finding]) -> None:
@@ -92,32 +98,28 @@ class Recall:
 def _lines(chapters: list[Draft]) -> list[_Line]:
     """The sentences in order, and then the headings."""
     headings = [(one, line) for one in chapters for line in one.headings_in(range(len(one.sentences)))]
-    lines, lead_in = [], ""
+    lines, lead_in, items = [], "", list[Block]()
     for chapter, sentence in [*((one, line) for one in chapters for line in one.sentences), *headings]:
         block, span = sentence.block, chapter.document.span(sentence.block, sentence.start, sentence.end)
+        items = [*(one for one in items if one.depth < block.depth), block] if block.kind == "item" else []
+        lead_in = sentence.text if block.kind == "paragraph" else lead_in
+        # What introduces a list or a table, and the items above an item, say what it is about.
+        about = lead_in if lead_in.endswith(":") else _wording(lead_in) * bool(block.cells)
+        leads = (about, *(one.text for one in items[:-1])) if block.kind in ("item", "row") else ()
         table = block.caption, block.note, block.section, tuple(cell.header for cell in block.cells)
         cites = tuple(
             one for _, end, one in chapter.references.of(block) if sentence.start < end <= sentence.end
         )
-        place = chapter.document.title, block.headings, table, lead_in * (block.kind == "item")
+        place = chapter.document.title, block.headings, table, leads
         lines.append(_Line(chapter, sentence, span, (sentence.text, tuple(span.text.split()), place, cites)))
-        lead_in = lead_in if block.kind == "item" else sentence.text * sentence.text.endswith(":")
     return lines
-
-
-def _pairs(olds: list[_Line], news: list[_Line]) -> dict[int, int]:
-    """For each new line that is unchanged, the old one."""
-    waiting: defaultdict[object, deque[int]] = defaultdict(deque)
-    for at, old in enumerate(olds):
-        waiting[old.key].append(at)
-    return {at: waiting[new.key].popleft() for at, new in enumerate(news) if waiting[new.key]}
 
 
 def _by_line(lines: list[_Line], findings: Sequence[Finding]) -> dict[int, list[Finding]]:
     """Without the lines whose findings stand elsewhere or are unchecked, since those may not be all their claims."""
     numbers = {line.sentence.claim_id(0): at for at, line in enumerate(lines)}
     made: dict[int, list[Finding]] = {at: [] for at in numbers.values()}
-    unsure: set[int] = set()
+    unsure, placed = set[int](), Ranges((one.span.start, one.span.end, at) for at, one in enumerate(lines))
     for finding in findings:
         name = re.match(r"[ch]\d+", finding.id)
         at = numbers.get(name[0] if name else "", -1)
@@ -125,7 +127,7 @@ def _by_line(lines: list[_Line], findings: Sequence[Finding]) -> dict[int, list[
             made[at].append(finding)
             unsure.update([at] * (finding.verdict == "unchecked"))
         else:
-            unsure.update([at], (other for other, line in enumerate(lines) if _is_in(finding, line)))
+            unsure.update([at], placed.meeting(finding.span.start, finding.span.end) if finding.span else ())
     return {at: own for at, own in made.items() if at not in unsure}
 
 
@@ -137,11 +139,26 @@ def _before(lines: list[_Line], at: int) -> str:
     return lines[at - 1].sentence.text if at else ""
 
 
+def _context(lines: list[_Line], at: int) -> list[str]:
+    """The sentences that an extractor is shown before this one. A corrected figure does not change their subject."""
+    headings = lines[at].sentence.block.headings
+    near = (one.sentence for one in lines[max(0, at - CONTEXT_BEFORE) : at])
+    return [_wording(one.text) for one in near if one.block.headings == headings]
+
+
+def _wording(text: str) -> str:
+    return " ".join(term for term in terms(text) if term.isalpha())
+
+
 def _leans(line: _Line, embedder: Embedder) -> bool:
     return line.sentence.block.kind in ("paragraph", "item") and leans_back(line.sentence.text, embedder)
 
 
 def _terms(lines: list[_Line]) -> set[str]:
-    return {
-        term for one in lines for term in terms(" ".join([*one.sentence.block.headings, one.sentence.text]))
-    }
+    """With those of their headings and their tables."""
+    blocks = (one.sentence.block for one in lines)
+    around = (
+        (*one.headings, one.caption, one.note, one.section, *(cell.header for cell in one.cells))
+        for one in blocks
+    )
+    return set(terms(" ".join(chain((one.sentence.text for one in lines), *around))))

@@ -1,6 +1,6 @@
 """Reading, following and ending runs."""
 
-from datetime import timezone
+from datetime import datetime, timezone
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Request, Response
@@ -12,6 +12,7 @@ from factcrew.desk.layout import Layout
 from factcrew.desk.shapes import LARGEST, RunDetail, RunState, RunSummary
 
 router = APIRouter(prefix="/runs", tags=["runs"])
+_FIRST, _LAST = (datetime(year, 1, 1, tzinfo=timezone.utc) for year in (1970, 9999))
 
 
 @router.get("")
@@ -20,7 +21,8 @@ def list_runs(
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
     offset: Annotated[int, Query(ge=0, le=LARGEST)] = 0,
     before: Annotated[
-        AwareDatetime | None, Query(description="The `created_at` of the last run listed.")
+        AwareDatetime | None,
+        Query(ge=_FIRST, le=_LAST, description="The `created_at` of the last run listed."),
     ] = None,
     after_id: Annotated[str, Query(pattern=ID_PATTERN, description="And its `id`.")] = "",
 ) -> list[RunSummary]:

@@ -7,7 +7,7 @@ from fastapi import APIRouter, File, Form, Response, UploadFile
 from factcrew.desk.api.context import Context, RunId, Shared, User
 from factcrew.desk.api.uploads import as_draft, read_draft, read_sources, require_readable, with_earlier
 from factcrew.desk.errors import Conflict
-from factcrew.desk.fixes import corrected
+from factcrew.desk.fixes import corrected, takes_fixes
 from factcrew.desk.settings import MAX_SELECTED_CHARACTERS
 from factcrew.desk.shapes import LARGEST, NO_SOURCES, Card, Created, Crew, Select
 from factcrew.desk.store import roster, selections
@@ -54,12 +54,12 @@ def start_version(
 ) -> Created:
     """Queues the next version: `document`, or else the draft with its fixes. 409: there is a next one already."""
     state = desk.runs.state(run_id)
-    old, *kept = (desk.runs.file(run_id, at) for at, _ in enumerate(desk.runs.names(run_id)))
+    old, *kept = desk.runs.files(run_id)
     if document and (document.filename or document.size):
         draft, content = read_draft(document)
-    elif state.format == "pdf":
+    elif not takes_fixes(state.format):
         raise Conflict(
-            f"{state.name}: a PDF cannot be edited, so the fixes are not in it; upload the new version"
+            f"{state.name}: the desk cannot edit this format, so the fixes are not in it; upload the new version"
         )
     else:
         layout, cards = desk.runs.layout(run_id), desk.reviews.cards(run_id)

@@ -5,7 +5,7 @@ import { ask, button, fill, h, inform, toast } from "./dom.js";
 import { menu } from "./menu.js";
 import { notices } from "./notices.js";
 import { downloadLabels } from "./past.js";
-import { isOpen, isTaken, plural, when } from "./words.js";
+import { isOpen, isTaken, plural, takesFixes, when } from "./words.js";
 
 const STEPS = { extract: "Extract", research: "Research", judge: "Judge" };
 const FORMAT_NAMES = {
@@ -90,10 +90,10 @@ function step(run, name, number) {
 
 function downloads(run, desk) {
   const fixes = plural([...run.cards.values()].filter(isTaken).length, "fix", "fixes");
-  const [label, hint] = {
-    docx: ["Corrected draft", `with ${fixes} as tracked changes`],
-    pdf: ["List of corrections", `${fixes}, by page; a PDF cannot be edited`],
-  }[run.state.format] ?? ["Corrected draft", `with ${fixes}`];
+  const tracked = run.state.format === "docx" ? " as tracked changes" : "";
+  const [label, hint] = takesFixes(run.state)
+    ? ["Corrected draft", `with ${fixes}${tracked}`]
+    : ["List of corrections", `${fixes}; this format cannot be edited`];
   const get = (path) => async () => download(`${run.path}${path}seen=${await run.seen()}`);
   return [
     button("", [label, h("small", {}, hint)], get("/corrected?")),

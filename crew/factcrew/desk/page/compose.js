@@ -5,11 +5,11 @@ import { Choices } from "./choices.js";
 import { button, fill, h } from "./dom.js";
 import { catchStrayDrops, chip, dropZone, picker, sizeOf } from "./files.js";
 import { kept } from "./kept.js";
-import { isTaken, plural } from "./words.js";
+import { isTaken, plural, takesFixes } from "./words.js";
 
 export function composer(desk, earlier) {
   const key = `form ${earlier?.id ?? "new"}`;
-  const canFix = Boolean(earlier) && earlier.format !== "pdf";
+  const canFix = Boolean(earlier) && takesFixes(earlier);
   const form = kept.get(key) ?? {
     text: "",
     usesFixes: canFix,

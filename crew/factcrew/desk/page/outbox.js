@@ -60,16 +60,13 @@ export class Outbox {
   async #sendAll() {
     while (!this.isEmpty) {
       const request = this.#requests[0];
-      try {
-        const card = await this.#send(request);
-        this.#keep(this.#requests.slice(1));
-        this.#handlers.onSent(card);
-      } catch (error) {
-        if (error.mayPass || error.status === 401) return this.#handlers.onLost(error);
-        this.#keep(this.#requests.slice(1));
-        this.refusals += 1;
-        await this.#handlers.onRefused(request, error);
-      }
+      const outcome = await this.#send(request).catch((error) => error);
+      if (outcome.mayPass || outcome.status === 401) return this.#handlers.onLost(outcome);
+      this.#keep(this.#requests.slice(1));
+      this.refusals += outcome instanceof Error;
+      await (outcome instanceof Error
+        ? this.#handlers.onRefused(request, outcome)
+        : this.#handlers.onSent(outcome));
     }
   }
 

@@ -26,6 +26,10 @@ export function isTaken({ review }) {
   return review.decision?.text != null;
 }
 
+export function takesFixes({ format }) {
+  return ["markdown", "text", "html", "rst", "docx"].includes(format);
+}
+
 export function isCut({ review }) {
   return review.decision?.text === "";
 }

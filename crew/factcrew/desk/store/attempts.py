@@ -32,6 +32,7 @@ class Heritage(NamedTuple):
     decision: Decision | None = None
     feedback: Sequence[Feedback] = ()
     selected_by: str | None = None
+    replaced: Decision | None = None
 
 
 class StoredVersion(NamedTuple):
@@ -44,7 +45,6 @@ class Ending(NamedTuple):
     """What is stored with a finished run, besides its report."""
 
     draft: Document
-    collection_digest: str
     former: list[Former]
     heritages: dict[str, Heritage]  # by finding
 
@@ -91,6 +91,13 @@ class Attempt:
             is_left = findings.c.selected_by.is_not(None) & findings.c.ticket.is_(None)
             return read_cards(connection, self.run_id, is_left, findings.c.verdict == "unchecked")
 
+    def note_basis(self, basis: str) -> None:
+        """Verdicts that an earlier attempt reached on another basis stay, so the run then has no one basis."""
+        judged = sa.exists().where(findings.c.run_id == self.run_id, findings.c.verdict != "unchecked")
+        noted = sa.case((~judged | (runs.c.basis == basis), basis), else_="mixed")
+        with self.database.begin() as connection:
+            revise(connection, self.run_id, basis=noted)
+
     def is_current(self) -> bool:
         with self.database.connect() as connection:
             return bool(connection.scalar(sa.select(runs.c.id).where(runs.c.id == self.run_id, self._held)))
@@ -119,7 +126,7 @@ class Attempt:
             if ending:
                 settle_cuts(connection, self.run_id, ending.draft)
                 former = [one.model_dump(mode="json") for one in ending.former]
-                revise(connection, self.run_id, collection_digest=ending.collection_digest, former=former)
+                revise(connection, self.run_id, former=former)
             revise(connection, self.run_id, status="done", report=outline, finished_at=now(), holder=None)
 
     def fail(self, error: str) -> None:
@@ -167,6 +174,8 @@ class Attempt:
             "standing": heritage.standing and heritage.standing.model_dump(mode="json"),
             "selected_by": old.review.selected_by if old else heritage.selected_by,
         }
+        if heritage.replaced:
+            row["replaced"] = heritage.replaced.model_dump(mode="json")
         upsert(connection, findings, key | row)
         if old and old.review.decision:
             if (span := replaced_span(old)) and span != finding.span:

@@ -53,7 +53,7 @@ def _card(row: Any, decided: Any, given: list[Feedback]) -> Card:
     return Card(finding=finding, review=review)
 
 
-def has_cuts(connection: sa.Connection, run_id: str) -> bool:
+def _has_cuts(connection: sa.Connection, run_id: str) -> bool:
     return bool(
         connection.scalar(sa.select(decisions.c.finding_id).filter_by(run_id=run_id, text="").limit(1))
     )
@@ -61,7 +61,7 @@ def has_cuts(connection: sa.Connection, run_id: str) -> bool:
 
 def settle_cuts(connection: sa.Connection, run_id: str, draft: Document) -> None:
     """What goes with a cut depends on the cuts beside it. It is stored, so the page and the download agree."""
-    cards = read_cards(connection, run_id) if has_cuts(connection, run_id) else []
+    cards = read_cards(connection, run_id) if _has_cuts(connection, run_id) else []
     cut = {card.finding.id: span for card in cards if is_cut(card) and (span := replaced_span(card))}
     kept = (card.finding.span for card in cards if not is_cut(card))
     settled = cut_changes(draft, cut, filter(None, kept))

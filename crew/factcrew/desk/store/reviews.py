@@ -7,9 +7,9 @@ from textwrap import shorten
 import sqlalchemy as sa
 
 from factcrew.desk.errors import Conflict, NotFound
-from factcrew.desk.fixes import combined
+from factcrew.desk.fixes import combined, is_cut
 from factcrew.desk.shapes import Card, Decide, Rate, Target
-from factcrew.desk.store.cards import has_cuts, read_cards, settle_cuts
+from factcrew.desk.store.cards import read_cards, settle_cuts
 from factcrew.desk.store.changing import missing_run, require_open, require_seen, revise_finding
 from factcrew.desk.store.database import upsert
 from factcrew.desk.store.tables import decisions, feedback, findings, now, runs
@@ -57,9 +57,8 @@ class Reviews:
         self, run_id: str, finding_id: str, decision: Decision | None, who: str, seen: int | None
     ) -> None:
         key = {"run_id": run_id, "finding_id": finding_id}
-        with self._database.connect() as connection:
-            may_cut = (decision and decision.text == "") or has_cuts(connection, run_id)
-        if may_cut:
+        is_cutting = decision and decision.text == ""
+        if is_cutting or is_cut(self.card(run_id, finding_id)):
             self._draft_of(run_id)  # Reading it may take long, and should not hold the run's lock.
         with self._changing(run_id, finding_id) as (connection, card):
             require_open(connection, run_id)
@@ -82,7 +81,7 @@ class Reviews:
             connection.execute(decisions.delete().filter_by(**key))
             if decision:
                 connection.execute(decisions.insert().values(key | decision.model_dump()))
-            if has_cuts(connection, run_id):
+            if is_cutting or is_cut(card):
                 settle_cuts(connection, run_id, self._draft_of(run_id))
             if decision:
                 decided = sa.select(decisions.c.finding_id).filter_by(run_id=run_id).correlate(None)

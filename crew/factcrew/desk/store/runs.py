@@ -16,6 +16,7 @@ from factcrew.desk.store import copies, versions
 from factcrew.desk.store.cards import read_cards
 from factcrew.desk.store.changing import (
     UNFINISHED,
+    missing_run,
     require_open,
     require_seen,
     revise,
@@ -207,6 +208,12 @@ class Runs:
         query = sa.select(files.c.name).filter_by(run_id=run_id).order_by(files.c.position)
         with self._database.connect() as connection:
             return list(connection.scalars(query))
+
+    def files(self, run_id: str) -> list[File]:
+        with self._database.connect() as connection:
+            if found := read_files(connection, run_id):
+                return found
+        raise missing_run()
 
     def file(self, run_id: str, position: int) -> File:
         return File(*self._file(run_id, position, files.c.name, files.c.content))

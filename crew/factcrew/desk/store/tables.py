@@ -59,7 +59,7 @@ runs = sa.Table(
     sa.Column("series", sa.Text, index=True),  # the id of its first version, if it is a later one
     sa.Column("version", sa.Integer, nullable=False, server_default="1"),
     sa.Column("superseded", sa.Boolean, nullable=False, server_default=sa.false()),
-    sa.Column("collection_digest", sa.Text),
+    sa.Column("basis", sa.Text),  # a digest of the collection and the services that its verdicts rest on
     sa.Column("former", sa.JSON),
     sa.Column("sign_off", sa.JSON),
     sa.Column("is_caught_up", sa.Boolean, nullable=False, server_default=sa.false()),  # see catching_up.py

@@ -15,7 +15,7 @@ down_revision = "1"
 def upgrade() -> None:
     columns: dict[str, list[sa.Column[Any]]] = {
         "desk_runs": [
-            *(sa.Column(name, sa.Text) for name in ("series", "collection_digest")),
+            *(sa.Column(name, sa.Text) for name in ("series", "basis")),
             *(sa.Column(name, sa.JSON) for name in ("sign_off", "former")),
             sa.Column("version", sa.Integer, nullable=False, server_default="1"),
             sa.Column("superseded", sa.Boolean, nullable=False, server_default=sa.false()),
