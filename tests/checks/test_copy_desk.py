@@ -152,6 +152,13 @@ def test_myths_and_quiz_items_are_not_asserted(check):
     )
 
 
+def test_a_link_to_a_source_denies_nothing(check):
+    document = check(
+        "The mill has 9 floors. ([Source](https://a.example))", "The mill was built in 1812. It has 6 floors."
+    )
+    assert [one.verdict for one in document.findings] == ["contradicted"]
+
+
 @pytest.mark.parametrize(
     "item",
     [

@@ -1,12 +1,15 @@
 import re
 
 import pytest
+from docutils.core import publish_doctree
 from hypothesis import given
 from hypothesis import strategies as st
 
+from desk.harness import decide, submit
 from factcrew.desk.cuts import cut_changes
+from factcrew.desk.shapes import Progress
 from factcrew.documents import read_text
-from factcrew.schema import Span
+from factcrew.schema import Finding, Span
 
 
 def after_cutting(marked, format="markdown"):
@@ -30,6 +33,13 @@ def after_cutting(marked, format="markdown"):
         ("‹It carries 240 passengers›, ⟦and it has a bar.⟧", "It carries 240 passengers."),
         ("⟦It carries 240 passengers⟧, ‹and it has a bar.›", "It has a bar."),
         ("⟦The boat carries 240 passengers⟧ and ‹has a bar›.", "The boat has a bar."),
+        (
+            "⟦An adult pays £14⟧, ‹a child's ticket costs £5›, ‹and dogs go free.›",
+            "A child's ticket costs £5, and dogs go free.",
+        ),
+        ("⟦The boat, which was launched in 2015⟧, ‹carries 240.›", "The boat carries 240."),
+        ("One. ‹The boat, which is red›, ⟦carries 240.⟧", "One."),
+        ("One.[^a] Two.[^b]\n\n[^a]: ⟦It is free.⟧\n\n[^b]: So.\n", "One. Two.[^b]\n\n[^b]: So.\n"),
         ("It is lovely, and ⟦it has a bar⟧ [2].", "It is lovely."),
         ("The boat, ⟦launched in 2019⟧, ‹carries 240›.", "The boat carries 240."),
         ("The boat—⟦built in 2019⟧—‹is red›.", "The boat is red."),
@@ -62,6 +72,8 @@ def test_a_cut_leaves_sound_markdown(marked, left):
     ("marked", "left"),
     [
         ("<ul>\n  <li>⟦It is free.⟧</li>\n  <li><b>⟦It is red.⟧</b></li>\n</ul>\n<p>One.</p>", "<p>One.</p>"),
+        ("<ul><li>⟦It is free.⟧<br>One.</li></ul>", "<ul><li>One.</li></ul>"),
+        ("<p>One. ⟦It has 90 staff.⟧<sup><a href='#f'>1</a></sup> Two.</p>", "<p>One. Two.</p>"),
         ("<p>One. <a href='x'><b>⟦It is free.⟧</b></a> Two.</p>", "<p>One. Two.</p>"),
         ("<p>‹It is big›, and ⟦<code>b</code> is <i>2</i>.⟧</p>", "<p>It is big.</p>"),
         (
@@ -74,10 +86,64 @@ def test_a_cut_leaves_sound_html(marked, left):
     assert after_cutting(marked, "html") == left
 
 
-def test_a_cut_keeps_the_shape_of_restructuredtext():
-    table = "== === ===\na  b   c\n== === ===\nx  {} ‹200›\n== === ===\n"
-    marked = "=======\n⟦Up 5%⟧\n=======\n\n" + table.format("⟦100⟧")
-    assert after_cutting(marked, "rst") == re.sub("[‹›]", "", table.format("   "))
+RST = """\
+====
+Up 5
+====
+
+.. note:: It costs £4.
+
+It is big [1]_.
+
++-------+----+----+
+| Depot | A  | B  |
++=======+====+====+
+| North | 55 | 10 |
++-------+----+----+
+| South | 66 | 20 |
++-------+----+----+
+
+===== === ===
+Depot A   B
+===== === ===
+East  77  30
+West  88  40
+===== === ===
+
+.. [1] It has 9 doors.
+"""
+
+
+@pytest.mark.parametrize(
+    ("edits", "gone", "shown"),
+    [
+        (
+            {"Up 5": "Up by 500", "55": "about 45", "66": "6", "77": "about 7"},
+            0,
+            ["about 45 | 10", "about 7 | 30"],
+        ),
+        ({"55": "", "77": "", "40": "4,000"}, 0, ["North | | 10", "East | | 30", "88 | 4,000"]),
+        (
+            dict.fromkeys(["Up 5", "It costs £4.", "North", "West", "It has 9 doors."], "") | {"66": "1,066"},
+            5,
+            ["is big."],
+        ),
+    ],
+)
+def test_restructuredtext_keeps_its_shape(client, take, edits, gone, shown):
+    attempt = take(run := submit(client, RST, "A source.", name="a.rst"))
+    for name, (old, new) in enumerate(edits.items()):
+        span = Span(text=old, start=RST.index(old), end=RST.index(old) + len(old))
+        attempt.record(
+            Progress(), Finding(id=str(name), claim=old, span=span, verdict="outdated", reasoning="So.")
+        )
+        decide(client, run, name, "edit", new).raise_for_status()
+    text = client.get(f"{run}/corrected").text
+    publish_doctree(text, settings_overrides={"halt_level": 2})
+    before, after = (read_text(one, format="rst").blocks for one in (RST, text))
+    assert len(after) == len(before) - gone and all(
+        any(words in one.text for one in after) for words in shown
+    )
 
 
 def test_long_runs_of_blanks_and_dashes_do_not_hang_a_cut():

@@ -164,6 +164,7 @@ def test_exported_table_evidence_scores_as_it_was_judged(client, take, command, 
     ]
     for found in rows:
         rate(client, run, found["id"], "verdict", thumb="up")
+    assert json.loads(client.get("/api/labels").text.splitlines()[0])["headings"][-1] == "Fares"
     scores = command(
         "eval", write("labels.jsonl", client.get("/api/labels").text), "--no-web", "-f", "json"
     ).json

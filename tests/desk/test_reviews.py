@@ -1,5 +1,6 @@
 import io
 import json
+import re
 from datetime import datetime, timezone
 from zipfile import ZipFile
 
@@ -43,6 +44,42 @@ def test_fixes_may_share_a_sentence_but_not_a_word(database_url, client, take):
     for name, choice in (("c1", "reject"), ("c1b", "reject"), ("c1c", "accept")):
         decide(client, run, name, choice).raise_for_status()
     assert client.get(f"{run}/corrected").text == ""
+
+
+def two_claims(client, take, draft, name):
+    """With a fix for the first, accepted."""
+    attempt = take(run := submit(client, draft, "A source.", name=name))
+    text = read_bytes(draft, name).text
+    for finding, words, fix in (("c1", "It seats 420", "It seats 240"), ("c1b", "it has a bar.", None)):
+        span = Span(text=words, start=text.index(words), end=text.index(words) + len(words))
+        ruling = {"verdict": "outdated", "reasoning": "So.", "suggested_text": fix}
+        attempt.record(Progress(), Finding(id=finding, claim=words, span=span, **ruling))
+    return run, decide(client, run, "c1", "accept").json()["review"]["revision"]
+
+
+def test_a_rewrite_of_the_sentence_covers_the_fixes_that_its_editor_saw(database_url, client, take):
+    run, seen = two_claims(client, take, b"It seats 420, and it has a bar.", "a.md")
+
+    def rewrite(text, seen):
+        return decide(client, run, "c1b", "edit", text, scope="sentence", seen=seen)
+
+    def choices():
+        return [(found["decision"] or {}).get("choice") for found in findings(client, run)]
+
+    assert "has accepted the fix" in rewrite("It is big.", seen - 1).text
+    rewrite("It seats 240, and it has a café.", seen).raise_for_status()
+    assert choices() == ["accept", "edit"]
+    for text in ("It is big.", "It seats many."):
+        rewrite(text, client.get(run).json()["revision"]).raise_for_status()
+        assert (choices(), client.get(f"{run}/corrected").text) == (["edit", "edit"], text)
+    client.delete(f"{run}/findings/c1/decision")
+    assert choices() == [None, None]
+
+
+def test_a_list_of_corrections_has_one_entry_for_a_sentence(client, take):
+    run, _ = two_claims(client, take, make_pdf("It seats 420, and it has a bar."), "a.pdf")
+    decide(client, run, "c1b", "edit", "")
+    assert re.findall("Should read: +(.*)", client.get(f"{run}/corrected").text) == ["It seats 240."]
 
 
 def test_a_docx_comes_back_with_tracked_changes(client, checked):
@@ -135,8 +172,9 @@ def test_a_decision_on_a_stale_card_is_refused_with_who_decided_what(database_ur
     assert client.post(f"{run}/versions", data={"seen": seen}).status_code == 409
     assert client.get(f"{run}/corrected?seen={client.get(run).json()['revision']}").text == "It holds few."
 
+    decide(client, run, "c1", "edit", "It is full.")
     review = decide(client, run, "c1", "reject").json()["review"]
-    assert (review["replaced"]["who"], review["replaced"]["text"]) == ("day desk", "It holds few.")
+    assert [one["text"] for one in review["replaced"]] == ["It is full.", "It holds few."]
     client.delete(f"{run}/findings/c1/decision")
     assert "night desk has undone" in decide(client, run, "c1", "accept", seen=review["revision"]).text
 

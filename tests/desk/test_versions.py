@@ -173,7 +173,7 @@ def test_a_decision_does_not_outlive_the_fix_that_it_was_about(client, checked, 
     decide(client, first, "c2", "edit", "It holds 101.")
     second = follow_up(first, draft, [("facts.md", facts.replace("10", "20"))])
     assert choices(client, second) == [None, None]
-    assert client.get(second).json()["reviews"]["c2"]["replaced"]["text"] == "It holds 101."
+    assert client.get(second).json()["reviews"]["c2"]["replaced"][0]["text"] == "It holds 101."
 
 
 def test_words_that_are_no_longer_taken_for_a_claim_are_not_resolved(client, checked, follow_up):
@@ -224,6 +224,7 @@ def test_selected_words_are_checked_alone_and_go_on_to_the_next_version(
     detail = client.get(run).json()
     assert detail["status"] == "done" and not detail["reviews"][found["id"]]["is_waiting"]
     assert len(detail["report"]["documents"][0]["coverage"]["skipped"]) == skipped - 1
+    assert client.post(f"{run}/selections", json={"start": 0, "end": 34}).json()[0]["finding"]["id"] == "c1"
     assert client.post(f"{run}/selections", json={"start": 35, "end": 37}).status_code == 422
     second = follow_up(run, f"Hello.\n\n{draft}")
     assert [one["claim"] for one in findings(client, second)][1:] == [found["claim"]]

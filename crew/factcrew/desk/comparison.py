@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from factcrew.checks.names import find_names
-from factcrew.desk.fixes import proposed, replaced_span
+from factcrew.desk.fixes import is_cut, proposed, replaced_span
 from factcrew.desk.shapes import Card, Former, Standing
 from factcrew.desk.store.attempts import Heritage
 from factcrew.documents import Document
@@ -61,6 +61,8 @@ class Comparison:
         for card, place in self._placed:
             if id(card) in remaining or not _is_problem(card.finding):
                 continue
+            if is_cut(card) and place and _words(place) != _words(card.finding.span):
+                place = None  # What is left of its words belongs to the claim beside it.
             there = present.meeting(place.start, place.end) if place else []
             passed = max(there, key=lambda one: _overlap(one.span, place), default=None)
             if passed and passed.verdict != "supported":

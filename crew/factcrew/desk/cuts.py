@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import takewhile
 from typing import NamedTuple
 
 from factcrew.documents import Block, Document, sentences_of
@@ -39,6 +40,13 @@ def cut_changes(document: Document, cut: Mapping[str, Span], kept: Iterable[Span
         own = list(_in_row(block, ranges) if block.cells else _in_prose(block, ranges, staying[index]))
         erasures += own
         changes += (change for one in own for change in _capital(document, one))
+    if document.format == "docx":
+        notes = {id(note): note for one in erasures for note in _notes_cited_in(document, one)}
+        erasures = [one for one in erasures if id(one.block) not in notes]
+        erasures += (Erasure(note, 0, len(note.text)) for note in notes.values())
+        changes = [
+            one for one in changes if not any(id(b) in notes for b, *_ in document.stretches(*one[:2]))
+        ]
     by_claim: dict[str, list[Change]] = {name: [] for name in cut}
     for change in sorted([*erase(document, erasures), *changes]):
         gaps = {name: max(span.start - change.end, change.start - span.end, -1) for name, span in cut.items()}
@@ -46,6 +54,15 @@ def cut_changes(document: Document, cut: Mapping[str, Span], kept: Iterable[Span
         for name in (name for name, gap in gaps.items() if gap == least):
             by_claim[name].append(change)
     return by_claim
+
+
+def _notes_cited_in(document: Document, erasure: Erasure) -> list[Block]:
+    """In Word a note goes with its mark."""
+    last = erasure.end - bool(erasure.closing)
+    labels = {mark.url[1:] for mark in erasure.block.references if erasure.start < mark.start <= last}
+    return (
+        [block for block in document.blocks if block.is_footnote and block.label in labels] if labels else []
+    )
 
 
 def _by_block(document: Document, spans: Iterable[Span]) -> defaultdict[int, list[_Range]]:
@@ -127,9 +144,14 @@ class _Sentence(NamedTuple):
         left, right = self._joints(start, end)
         is_first = not WORD.search(text[:left])
         if not self._follows(right):
-            return whole if is_first else (*self._trimmed(left, len(text))[:2], self._stop(left))
-        if (is_first or _is_firm(text[left:start])) and (verb := self._shared_verb(start, end)):
-            return self._trimmed(max(stated, verb), right)
+            is_predicate = (
+                ", " in text[:left] and text[left:start] == ", " and _is_main_verb(_first_word(text[start:]))
+            )
+            return (
+                whole if is_first or is_predicate else (*self._trimmed(left, len(text))[:2], self._stop(left))
+            )
+        if (is_first or _is_firm(text[left:start])) and (subject := self._subject(start, end)):
+            return self._trimmed(max(stated, subject), right)
         return self._trimmed(0, right) if is_first else self._trimmed(left, end)
 
     def _clause(self, start: int, end: int) -> _Range:
@@ -143,20 +165,22 @@ class _Sentence(NamedTuple):
         start, end = self._bare(start, end)
         left, right = self._joints(start, end)
         joint, rest = text[end:right], text[right:]
+        following = min((stop for _, stop in self.claims if stop > right), default=len(text))
         if not WORD.search(text[:left]):
-            stands = (
-                _opens_clause(rest) or (_is_firm(joint) and _is_clause(rest)) or self._shared_verb(start, end)
-            )
+            is_clause = _is_clause(rest) if _is_firm(joint) else _has_own_verb(text[right:following])
+            stands = _opens_clause(rest) or is_clause or self._subject(start, end)
         else:
             stands = _is_firm(joint) or (bool(joint.strip()) and not _is_firm(text[left:start]))
         if stands or not self._follows(right):
             return start, end
-        return self._clause(start, min((stop for _, stop in self.claims if stop > right), default=len(text)))
+        return self._clause(start, following)
 
-    def _shared_verb(self, start: int, end: int) -> int:
-        """Where its verb is, if what follows needs the subject before that, as "and has a bar" does. Else 0."""
+    def _subject(self, start: int, end: int) -> int:
+        """Where its subject ends, if what follows needs that, as "and has a bar" does. Else 0."""
         right = self._joints(start, end)[1]
         joint, word = self.text[end:right], _first_word(self.text[right:])
+        if joint == ", " and _is_main_verb(word):
+            return max(self.text.find(", ", start, end), 0)
         verb = next((one for one in WORD.finditer(self.text, start, end) if _has_tense(one[0])), None)
         if not verb or not _is_firm(joint) or verb.start() == start:
             return 0
@@ -221,6 +245,19 @@ def _is_clause(text: str) -> bool:
     """By a verb with words on both sides of it."""
     first, *others = WORD.findall(text) or [""]
     return not is_past_tense(first) and any(map(_has_tense, others[:-1]))
+
+
+def _has_own_verb(text: str) -> bool:
+    """Before any preposition or relative word, as "a child's ticket costs £5" has and "a rise in costs" has not."""
+    first, *others = WORD.findall(text) or [""]
+    subject = takewhile(lambda word: word not in PREPOSITIONS | PRONOUNS | {"that"}, others)
+    is_phrase = first in PREPOSITIONS | PRONOUNS or first.endswith(("ing", "ly")) or is_past_tense(first)
+    return not is_phrase and any(map(_has_tense, subject))
+
+
+def _is_main_verb(word: str) -> bool:
+    """A word in -ed may as well open a phrase."""
+    return word in AUXILIARIES or (is_verb(word) and word.endswith("s"))
 
 
 def _is_lead_in(text: str) -> bool:

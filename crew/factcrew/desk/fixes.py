@@ -11,7 +11,8 @@ from factcrew.documents import Document, decode, read_bytes
 from factcrew.documents.changes import Change, word_changes
 from factcrew.documents.docx_tracking import Revision, track_changes
 from factcrew.documents.editing import EDITABLE_FORMATS, as_text, replace_spans
-from factcrew.reports.common import one_line, place
+from factcrew.documents.rst_fitting import fitted
+from factcrew.reports.common import one_line, place, signature
 from factcrew.schema import Finding, Span
 
 
@@ -35,6 +36,10 @@ def taken(cards: Iterable[Card]) -> list[Card]:
     return [card for card in cards if card.review.decision and card.review.decision.text is not None]
 
 
+def clash(one: Change, other: Change) -> bool:
+    return one != other and (one[:2] == other[:2] or (one.start < other.end and other.start < one.end))
+
+
 def combined(
     cards: Iterable[Card], changes_of: Callable[[Card], list[Change]] = lambda card: card.review.changes
 ) -> list[Revision]:
@@ -46,7 +51,7 @@ def combined(
         if (decision := card.review.decision)
     }
     for first, second in pairwise(sorted(revisions)):
-        if second.start < first.end or first[:2] == second[:2]:
+        if clash(first, second):
             claims = " and ".join(f'"{revisions[change][1].claim}"' for change in (first, second))
             raise Conflict(
                 f"the fixes of {claims} change the same words; keep one, and edit it to cover both"
@@ -66,7 +71,8 @@ def corrected(name: str, format: str, data: bytes, layout: str, cards: list[Card
         return f"{path.stem}.revised.docx", track_changes(data, name, combined(cards))
     if format in EDITABLE_FORMATS:
         draft = Document(name, format, decode(data, name), [])
-        changes = (revision.change for revision in combined(cards, lambda card: _written(card, format)))
+        changes = [revision.change for revision in combined(cards, lambda card: _written(card, format))]
+        changes = fitted(draft.text, changes) if format == "rst" else changes
         edits = [
             (draft.place(Span(text=draft.text[at:to], start=at, end=to)), new) for at, to, new in changes
         ]
@@ -94,15 +100,21 @@ def _require_in_place(draft: Document, cards: list[Card]) -> None:
 
 
 def _corrections(name: str, layout: Layout, cards: list[Card]) -> Iterator[str]:
+    """An entry for each sentence, so that none undoes another."""
     yield f"Corrections to {name}\n" if cards else f"No fix to {name} has been accepted.\n"
+    entries: list[tuple[Span, list[Card]]] = []
     for card in cards:
-        decision, span = card.review.decision, replaced_span(card)
-        assert span and decision
-        span = layout.sentence_of(span) if is_cut(card) else span
+        span, own = layout.sentence_of(replaced_span(card) or Span(text="", start=0, end=0)), [card]
+        if entries and span.start < entries[-1][0].end:
+            earlier, own = entries.pop()
+            span, own = max(earlier, span, key=lambda one: len(one.text)), [*own, card]
+        entries.append((span, own))
+    for span, own in entries:
         text = span.text
-        for start, end, new in reversed(card.review.changes):
+        for start, end, new in reversed([revision.change for revision in combined(own)]):
             text = text[: max(start - span.start, 0)] + new + text[max(end - span.start, 0) :]
-        yield place(name, card.finding)
+        yield place(name, own[0].finding)
         yield f"  Now reads:    {one_line(span.text)}"
         yield f"  Should read:  {one_line(text)}" if text.strip() else "  Remove it."
-        yield f"  Decided by:   {decision.who}, {decision.at:%Y-%m-%d %H:%M} UTC\n"
+        signed = dict.fromkeys(signature(card.review.decision) for card in own if card.review.decision)
+        yield f"  Decided by:   {'; '.join(signed)}\n"

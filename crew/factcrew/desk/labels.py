@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from factcrew.desk.layout import Layout
 from factcrew.desk.shapes import Card
 from factcrew.documents.quoting import COLUMN_GAP
 from factcrew.schema import Evidence
@@ -24,10 +25,10 @@ def label(card: Card) -> str | None:
     return None if verdict == "unchecked" else verdict
 
 
-def labelled(reviewed: Iterable[tuple[str, str, Card]]) -> list[dict[str, Any]]:
-    """From each run's id, its draft's name and a card. A review that versions carry over counts once, as the latest."""
+def labelled(reviewed: Iterable[tuple[str, str, Layout, Card]]) -> list[dict[str, Any]]:
+    """From each run's id, its draft's name and layout, and a card. A carried-over review counts once."""
     records = {}
-    for run_id, document, card in reviewed:
+    for run_id, document, layout, card in reviewed:
         finding, review = card.finding, card.review
         if review.decision or review.feedback:
             times = [given.at for given in (review.decision, *review.feedback) if given]
@@ -36,6 +37,8 @@ def labelled(reviewed: Iterable[tuple[str, str, Card]]) -> list[dict[str, Any]]:
                 "claim": finding.claim,
                 "label": label(card),
                 "evidence": list(dict.fromkeys(_texts(finding.evidence))),
+                "sentence": finding.sentence,
+                "headings": layout.headings_over(finding.span) if finding.span else [],
                 "document": document,
                 "verdict": finding.verdict,
                 "suggested_text": finding.suggested_text,

@@ -22,6 +22,7 @@ class Element(BaseModel):
     kind: Literal["heading", "paragraph", "item", "code", "table"]
     pieces: list[Piece] = []
     level: int = 0
+    label: str = ""  # an item's number, or a note's mark
     page: int | None = None
     header: list[str] = []
     rows: list[list[list[Piece]]] = []
@@ -33,6 +34,13 @@ class Layout(BaseModel):
     sentences: list[Piece] = Field(
         default=[], description="And cells, as the file spells them, markup and all."
     )
+
+    def headings_over(self, span: Span) -> list[str]:
+        headings: list[str] = []
+        for one in self.elements:
+            if one.kind == "heading" and one.pieces and one.pieces[-1].end <= span.start:
+                headings[one.level - 1 :] = ["".join(piece.text for piece in one.pieces)]
+        return headings
 
     def sentence_of(self, span: Span) -> Span:
         """The span with the rest of the sentence or the cells that it lies in."""
@@ -76,7 +84,7 @@ def _elements(all_blocks: list[Block]) -> Iterator[Element]:
             assert block.kind != "row"
             level = len(block.headings) + 1 if block.kind == "heading" else 0
             pieces = _pieces(block, 0, len(block.text))
-            yield Element(kind=block.kind, pieces=pieces, level=level, page=_page(block))
+            yield Element(kind=block.kind, pieces=pieces, level=level, label=block.label, page=_page(block))
 
 
 def _table(rows: list[Block]) -> Element:

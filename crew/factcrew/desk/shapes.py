@@ -118,7 +118,9 @@ class Review(BaseModel):
     changes: list[Change] = Field(description="The editor's text, else the fix, as [start, end, new text].")
     decision: Decision | None
     feedback: list[Feedback]
-    replaced: Decision | None = Field(description="The latest rewrite that was undone or decided over.")
+    replaced: list[Decision] = Field(
+        description="Rewrites that were undone or decided over, the latest first."
+    )
     standing: Standing | None
     selected_by: str | None = Field(description="Who chose these words to be checked.")
     is_waiting: bool = Field(description="Those words are with a worker, or in the queue.")

@@ -44,7 +44,7 @@ def replace_spans(data: bytes, name: str, format: str, edits: Iterable[tuple[Spa
     mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
     encoding = _MARKS.get(mark) or encoding_of(data)
     parts, at = [data[: len(data) - len(text.encode(encoding))]], 0
-    for span, new in sorted(edits, key=lambda edit: edit[0].start):
+    for span, new in sorted(edits, key=lambda edit: (edit[0].start, edit[0].end)):
         if span.start < at or text[span.start : span.end] != span.text:
             raise InputError(
                 f"{name}: the fix for line {span.line} overlaps another, or the file has changed"

@@ -9,9 +9,11 @@ from factcrew.documents.model import BLOCK_GAP, EXTRACTED_FORMATS, Block, Docume
 
 _Range = tuple[int, int]
 
-_SPACE = r"[^\S\r\n]*(?:[\r\n](?:[^\S\r\n]|>)*)*"  # a quoted paragraph repeats its mark on each line
-_NOTE_MARKS = r"(?:\[\^[^\s\[\]]+\])*"
-_LINE_OPENING = re.compile(r"[\s>|]*(?:(?:[-*+•◦▪‣–]|#+|\(?\w{1,4}[.)]|\[[ xX]\])\s+)*")
+_SPACE = r"[^\S\r\n]*(?:<br ?/?>[^\S\r\n]*|[\r\n](?:[^\S\r\n]|>)*)*"  # a quoted paragraph repeats its mark on each line
+_NOTE_MARKS = r"(?:\[\^[^\s\[\]]+\](?!:)|(?:<a\b[^<>]*>)?<sup\b.*?</sup>(?:</a>)?)*"
+_LINE_OPENING = re.compile(r"[\s>|]*(?:(?:[-*+•◦▪‣–]|#+|\(?\w{1,4}[.)]|\[[ xX]\]|\[\^\S+\]:|\.\. \S+)\s+)*")
+_GRID_RULE = re.compile(r"\r?\n[ \t]*\+[-+]+(?=[ \t]*(?:[\r\n]|\Z))")
+_INDENTED = re.compile(r"\s*\n[ \t]+\S")
 _LINE_CLOSING = re.compile(r"[ \t|#]*(?=[\r\n]|\Z)")
 _UNDERLINE = re.compile(r"\r?\n([=~^-])\1{2,}[ \t]*(?=[\r\n]|\Z)")
 _LINE_END = re.compile(r"[ \t]*(?:\r\n?|\n|\Z)")
@@ -39,13 +41,19 @@ def erase(document: Document, erasures: Sequence[Erasure]) -> list[Change]:
     if document.format in EXTRACTED_FORMATS:
         places = (one.block.origin.locate(0, one.end) for one in emptied)
         return sorted([*changes, *(Change(first, last + len(BLOCK_GAP), "") for first, last in places)])
-    if document.format == "rst":  # Its tables are told by where their cells stand on the line.
-        rows = [one.block.origin.locate(0, len(one.block.text)) for one in erasures if one.block.cells]
-        for at, (start, end, _) in enumerate(changes):
-            if any(first <= start < last for first, last in rows):
-                changes[at] = Change(start, end, re.sub(r"[^\r\n|]", " ", document.text[start:end]))
     ranges = _with_wrappers(document.text, [_block(document, one) for one in emptied])
-    return sorted([*changes, *(Change(*_with_lines(document.text, one), "") for one in ranges)])
+    changes += (Change(*_with_lines(document.text, one), "") for one in ranges)
+    for mark in (mark for one in emptied for mark in _marks_of(document, one.block)):
+        changes += [mark] * all(one.end <= mark.start or mark.end <= one.start for one in changes)
+    return sorted(changes)
+
+
+def _marks_of(document: Document, note: Block) -> Iterator[Change]:
+    """Where the text cites a note that has this block alone."""
+    if note.is_footnote and [one.label for one in document.blocks if one.is_footnote].count(note.label) == 1:
+        label = re.escape(note.label)
+        for mark in re.finditer(rf"\[\^{label}\](?!:)| ?\[#?{label}\]_", document.text):
+            yield Change(*mark.span(), "")
 
 
 def _words(text: str, erasure: Erasure) -> Iterator[Change]:
@@ -60,7 +68,7 @@ def _words(text: str, erasure: Erasure) -> Iterator[Change]:
     if head[-1:] not in ("", "(", "“") and (tail[:1] == " " or (head[-1] == " " and tail[:1].isalnum())):
         # Emphasis must touch its words, so the space that stays lies outside it. A line break is kept first.
         spaces = [one for one in [after] * (not openers) + [before] * (not closers) if one[0] < one[1]]
-        kept += sorted(spaces, key=lambda one: "\n" not in text[slice(*one)])[:1]
+        kept += sorted(spaces, key=lambda one: not re.search("[\n<]", text[slice(*one)]))[:1]
         closing += " " * (not spaces)
     if closing and not closers and text.endswith(closing, first, last):
         kept, closing = [*kept, (last - len(closing), last)], ""
@@ -89,7 +97,7 @@ def _with_markup(text: str, erasure: Erasure) -> tuple[_Range, list[_Range], lis
             openers.append((one.first, min([spelled[0], *(other.first for other in inner)])))
         if one.start < start and one.end <= end:
             closers.append((max([spelled[1], *(other.last for other in inner)]), one.last))
-    if not erasure.closing:
+    if not erasure.closing and any(note.start == end for note in erasure.block.references):
         last += len(_opening(_NOTE_MARKS, text, last))
     return (first, last), closers, openers
 
@@ -103,8 +111,11 @@ def _block(document: Document, erasure: Erasure) -> _Range:
     following = document.blocks[document.index(block) + 1 :][:1]
     has_items = any(one.kind == block.kind == "item" and one.depth > block.depth for one in following)
     opening, closing = _ending(r"[^\r\n]*", text, first), _LINE_CLOSING.match(text, last)
-    if has_items or not closing or not _LINE_OPENING.fullmatch(opening):
+    holds_more = opening.lstrip().startswith(("..", "[^")) and _INDENTED.match(text, last)
+    if has_items or holds_more or not closing or not _LINE_OPENING.fullmatch(opening):
         return first, last
+    if block.cells and (rule := _GRID_RULE.match(text, closing.end())):
+        return first - len(opening), rule.end()
     underline = _UNDERLINE.match(text, closing.end()) if block.kind == "heading" else None
     first -= len(opening)
     overline = (

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from factcrew.documents import read_text
-from factcrew.errors import InputError
+from factcrew.errors import InputError, encodable
 from factcrew.evaluation.cases import judged
 from factcrew.evaluation.drafts import score_drafts
 from factcrew.evaluation.scores import NOT_A_CLAIM, UNSUPPORTED, Item, Scores, score
 from factcrew.extraction.claim_lists import read_records, to_claim
+from factcrew.handoffs import DraftClaim
 from factcrew.pipeline.inputs import Input
 from factcrew.pipeline.options import Options
 from factcrew.pipeline.run import Run
@@ -38,7 +39,7 @@ def score_labelled(path: Path, options: Options, on_event: OnEvent, limit: int |
 def _claims(path: Path, records: Records, run: Run, *, retrieves: bool) -> Scores:
     claims, items = [], []
     for number, (line, record) in enumerate(records, 1):
-        claim, label = to_claim(record, f"{path}:{line}", number), record.get("label")
+        claim, label = _in_context(to_claim(record, f"{path}:{line}", number), record), record.get("label")
         if label not in _LABELS:
             raise InputError(f'{path}:{line}: the "label" is {label!r}; make it one of {", ".join(_LABELS)}')
         if claim.given is None and not retrieves:
@@ -52,6 +53,17 @@ def _claims(path: Path, records: Records, run: Run, *, retrieves: bool) -> Score
     return score(
         str(path), list(map(judged, items, report.findings)), report.usage, coarse=True, claims=len(claims)
     )
+
+
+def _in_context(claim: DraftClaim, record: Mapping[str, Any]) -> DraftClaim:
+    """The local engine's claims are phrases, which mean little without their sentence and its headings."""
+    sentence, headings = record.get("sentence"), record.get("headings")
+    if isinstance(sentence, str) and claim.claim in sentence:
+        claim.sentence = claim.statement = encodable(sentence)
+        claim.offset = claim.sentence.index(claim.claim)
+    if isinstance(headings, list):
+        claim.headings = [encodable(str(name)) for name in headings]
+    return claim
 
 
 def _sentences(path: Path, records: Records, run: Run) -> Scores:

@@ -95,15 +95,15 @@ def decided(finding: Finding) -> str:
         return ""
     done = {"accept": "Accepted", "edit": "Rewritten", "reject": "Rejected"}[decision.choice]
     wording = f': "{decision.text}"' if decision.choice == "edit" and decision.text else "."
-    return f"{'Cut' if decision.text == '' else done} by {_signed(decision)}{wording}"
+    return f"{'Cut' if decision.text == '' else done} by {signature(decision)}{wording}"
 
 
 def signed_off(document: DocumentReport) -> str:
-    return f"Signed off by {_signed(document.sign_off)}." if document.sign_off else ""
+    return f"Signed off by {signature(document.sign_off)}." if document.sign_off else ""
 
 
-def _signed(signature: Signature) -> str:
-    return f"{signature.who}, {signature.at:%Y-%m-%d %H:%M} UTC"
+def signature(signed: Signature) -> str:
+    return f"{signed.who}, {signed.at:%Y-%m-%d %H:%M} UTC"
 
 
 def summary(report: Report) -> str:

@@ -17,24 +17,24 @@ expect.set_options(timeout=PATIENCE * 1000 / 3)
 _QUIET = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def model():
     with OpenAIServer() as server:
         yield server
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def google():
     with GeminiServer() as server:
         yield server
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("desk")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def served_database(folder):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
@@ -42,12 +42,12 @@ def served_database(folder):
         return open_database()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def token_of(served_database):
     return cache(lambda name: tokens.add(served_database, name))
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def client(chromium, model, google, folder, token_of):
     headers = {"Authorization": f"Bearer {token_of('night desk')}"}
     copy_config(folder)
@@ -60,7 +60,7 @@ def client(chromium, model, google, folder, token_of):
         yield server.client(headers=headers)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser(chromium):
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=_QUIET)

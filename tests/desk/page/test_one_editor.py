@@ -197,6 +197,18 @@ def test_a_claim_is_cut_and_unchecked_words_are_selected(page, client):
     expect(page.locator(".legend")).to_contain_text("100% of the text")
 
 
+def test_a_claim_that_goes_with_a_cut_says_so(page, client, model):
+    parts = ["Sales were $8", "an increase of 5%"]
+    model.mind.claims = lambda _: {"claims": [{"sentence": 1, "quote": one, "claim": one} for one in parts]}
+    open_run(page, client, f"{', '.join(parts)}. So.", "A source.")
+    page.keyboard.type("jx")
+    expect(page.locator(".card").last).to_contain_text("It goes with a cut")
+    expect(page.locator(".tally")).to_contain_text("All decided")
+    page.keyboard.type("u")
+    expect(page.locator(".tally")).to_contain_text("2 claims to decide")
+    expect(page.locator(".draft del")).to_have_count(0)
+
+
 def test_the_form_loses_nothing_in_silence(page, client, write, tmp_path):
     draft, facts = depots(1)
     piece, said, problem = write("piece.md", draft), page.locator(".said"), page.locator(".problem")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Annotated
@@ -12,7 +13,9 @@ from fastapi import APIRouter, Path, Query, Response
 from factcrew.desk.api.context import ID_PATTERN, Id, RunId, Seen, Shared
 from factcrew.desk.fixes import corrected
 from factcrew.desk.labels import labelled
+from factcrew.desk.layout import Layout
 from factcrew.desk.settings import MAX_SOURCE_FILES
+from factcrew.desk.shapes import Card
 from factcrew.desk.store.catching_up import catch_up
 from factcrew.documents import decode, read_bytes
 from factcrew.errors import InputError
@@ -68,10 +71,14 @@ def download_labels(
     unlabelled: Annotated[bool, Query(description="Also reviews that settle no verdict.")] = False,
 ) -> Response:
     """Decisions and feedback as JSON Lines for `factcrew eval`."""
-    chosen = desk.reviews.reviewed(run)
-    for run_id, _ in chosen:
-        catch_up(desk.database, run_id)
-    records = labelled((run_id, name, card) for run_id, name in chosen for card in desk.reviews.cards(run_id))
+
+    def reviewed() -> Iterator[tuple[str, str, Layout, Card]]:
+        for run_id, name in desk.reviews.reviewed(run):
+            catch_up(desk.database, run_id)
+            layout = Layout.model_validate_json(desk.runs.layout(run_id))
+            yield from ((run_id, name, layout, card) for card in desk.reviews.cards(run_id))
+
+    records = labelled(reviewed())
     lines = (json.dumps(record) + "\n" for record in records if record["label"] or unlabelled)
     return _file("labels.jsonl", "".join(lines).encode())
 

@@ -1,6 +1,6 @@
 // The top of a run: its name, the three steps, what can be done with it, and notices.
 
-import { api, download } from "./api.js";
+import { Refusal, api, download } from "./api.js";
 import { ask, button, fill, h, inform, toast } from "./dom.js";
 import { menu } from "./menu.js";
 import { notices } from "./notices.js";
@@ -20,7 +20,7 @@ export function runBar(run, desk) {
   const byline = h("p.soft");
   const steps = h("ol.steps", { "aria-label": "Progress" });
   const cancel = button("", "Cancel", () => run.act("POST", "cancel"));
-  const next = button("", "New version", () => run.seen().then(() => location.assign(`${run.path}/next`)));
+  const next = button("", "New version", () => settled(run).then(() => location.assign(`${run.path}/next`)));
   const signOff = button("", "Sign off", () => confirmSignOff(run, desk));
 
   function describe() {
@@ -128,8 +128,15 @@ function confirmDeletion(run) {
   });
 }
 
+async function settled(run) {
+  const open = document.querySelector(".editor textarea");
+  if (!open) return run.seen();
+  open.focus();
+  throw new Refusal(409, "a rewrite is still open; save or cancel it first");
+}
+
 async function confirmSignOff(run, desk) {
-  const seen = await run.seen();
+  const seen = await settled(run);
   const cards = [...run.cards.values()];
   const counts = [
     [cards.filter(isOpen).length, "claim is", "claims are", "still to decide."],

@@ -6,7 +6,7 @@ import { quotation } from "./evidence.js";
 import { askGoogle } from "./google.js";
 import { Rating } from "./rating.js";
 import { showSource } from "./source.js";
-import { applied, changed, sentenceOf } from "./spans.js";
+import { applied, changed, meet, sentenceOf } from "./spans.js";
 import { VERDICTS, badge, deed, isCut, isOpen, isTaken, placeOf, when } from "./words.js";
 
 const SIGNS = { Accepted: "✓", Rewritten: "✎", Rejected: "✕", Cut: "✂" };
@@ -86,8 +86,16 @@ export class CardView {
     if (this.#run.isLocked || !this.card.finding.span) return;
     if (this.#editor.isOpen) return this.#editor.focus();
     const { review } = this.card;
-    const isWorded = isTaken(this.card) || (review.fix && !review.decision);
-    const text = (isWorded && applied(this.#sentence, review.changes).trim()) || this.#sentence.text;
+    const others = this.#neighbours.filter(isTaken).flatMap((card) => card.review.changes);
+    const isOffered =
+      review.fix &&
+      !review.decision &&
+      !review.changes.some((one) => others.some((other) => meet(one, other)));
+    const all = [...others, ...(isTaken(this.card) || isOffered ? review.changes : [])];
+    const changes = [...new Map(all.map((change) => [String(change), change])).values()].sort(
+      ([a], [b]) => a - b,
+    );
+    const text = applied(this.#sentence, changes).trim() || this.#sentence.text;
     this.#open(text, text.replaceAll("\r\n", "\n"));
   }
 
@@ -98,7 +106,7 @@ export class CardView {
   // A rewrite that the desk refused goes back into the editor.
   restore({ body }) {
     if (!body?.text) return;
-    this.#editor.open(body.text, this.card.review.revision);
+    this.#editor.open(body.text, this.#seen);
     this.show();
   }
 
@@ -111,8 +119,17 @@ export class CardView {
       : { ...span, scope: "claim" };
   }
 
+  get #neighbours() {
+    return this.#run.cardsOn(this.#sentence).filter((card) => card.finding.id !== this.card.finding.id);
+  }
+
+  // A rewrite may go over the fixes on the sentence's other cards, so it has to have seen those too.
+  get #seen() {
+    return Math.max(...[this.card, ...this.#neighbours].map((card) => card.review.revision));
+  }
+
   #open(text, opening) {
-    this.#editor.open(text.replaceAll("\r\n", "\n"), this.card.review.revision, opening);
+    this.#editor.open(text.replaceAll("\r\n", "\n"), this.#seen, opening);
     this.show();
     this.#editor.focus();
   }
@@ -140,9 +157,7 @@ export class CardView {
   }
 
   #hint() {
-    const isShared = this.#run.cardsOn(this.#sentence).some((card) => card !== this.card && isTaken(card));
-    const others = isShared ? " Fixes on its other cards are made too, so leave their words alone." : "";
-    return `Your wording, in place of “${this.#sentence.text}”${others}`;
+    return `Your wording, in place of “${this.#sentence.text}”`;
   }
 
   #header() {
@@ -214,16 +229,20 @@ export class CardView {
   }
 
   #replaced() {
-    const { replaced } = this.card.review;
-    if (!replaced || this.#run.isLocked) return null;
-    const restore = () =>
-      this.#send("PUT", { choice: "edit", text: replaced.text, scope: replaced.span ? "sentence" : "claim" });
-    return h(
-      "p.aside",
-      { dir: "auto" },
-      `Earlier wording by ${replaced.who}: “${replaced.text}” `,
-      button(".link", "Restore", restore),
-    );
+    const lines = this.card.review.replaced.map(({ who, text, span }) => {
+      const restore = () =>
+        this.#send("PUT", { choice: "edit", text, scope: span ? "sentence" : "claim" }, this.#seen);
+      return h(
+        "p.aside",
+        { dir: "auto" },
+        `Earlier wording by ${who}: “${text}” `,
+        button(".link", "Restore", restore),
+      );
+    });
+    const more =
+      lines.length > 2 &&
+      h("details.aside", {}, h("summary", {}, `${lines.length - 2} more`), lines.slice(2));
+    return !this.#run.isLocked && [lines.slice(0, 2), more];
   }
 
   #actions() {
@@ -240,9 +259,13 @@ export class CardView {
       review.selected_by && finding.verdict === "unchecked" && !review.is_waiting && !this.#run.isLocked;
     const actions = [
       this.#decided(),
+      review.goesWithCut && h("span.decided", {}, "✂ It goes with a cut on another card."),
       isAsking && review.fix !== null && action(".primary", "Accept", "A", () => this.accept()),
       finding.span && action(isAsking ? "" : ".quiet", "Edit", "E", () => this.edit()),
-      finding.span && !review.decision && action(isAsking ? "" : ".quiet", "Cut", "X", () => this.cut()),
+      finding.span &&
+        !review.decision &&
+        !review.goesWithCut &&
+        action(isAsking ? "" : ".quiet", "Cut", "X", () => this.cut()),
       isAsking && action("", "Reject", "R", () => this.reject()),
       review.decision && action("", "Undo", "U", () => this.undo()),
       canRetry && button("", "Check again", () => checkWords(finding.span)),

@@ -47,15 +47,16 @@ export class Choices {
     );
   }
 
-  takeSources(files, said = []) {
+  async takeSources(files, said = []) {
     const isKnown = ({ name }) => this.#suffixes.some((suffix) => name.toLowerCase().endsWith(suffix));
     const passed = files.filter(
       (one) => one.name.includes("/") && (!isKnown(one) || /\/(\.|~\$)/.test(one.name)),
     );
     const taken = files.filter((one) => !passed.includes(one));
-    const isTwin = (old, one) =>
-      old.name === one.name && (old.isFaulty || old.file.lastModified === one.file.lastModified);
-    this.sources = [...this.sources.filter((old) => !taken.some((one) => isTwin(old, one))), ...taken];
+    const earlier = this.sources;
+    this.sources = [...earlier, ...taken];
+    for (const old of earlier)
+      for (const one of taken) if (old.name === one.name && (await givesWay(old, one))) this.remove(old);
     this.say(
       ...said,
       passed.length && `Left out, as hidden or of a format that is not read: ${listed(passed)}.`,
@@ -85,6 +86,12 @@ export class Choices {
   forget() {
     kept.set(this.#key, null);
   }
+}
+
+// To the same file chosen again, but not to another of its name.
+async function givesWay(old, one) {
+  const [before, now] = await Promise.all([old, one].map(({ file }) => file.text().catch(() => null)));
+  return before === null || before === now;
 }
 
 function listed(files) {

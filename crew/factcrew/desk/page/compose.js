@@ -51,7 +51,7 @@ export function composer(desk, earlier) {
   }
 
   const takeDraft = (...given) => change(choices.takeDraft(...given));
-  const takeSources = (...given) => change(choices.takeSources(...given));
+  const takeSources = async (...given) => change(await choices.takeSources(...given));
   const fileChip = (tag, one) => chip(tag, one.name, sizeOf(one.file), () => remove(one), one.isFaulty);
 
   function fixedDraft() {
@@ -127,7 +127,7 @@ export function composer(desk, earlier) {
     desk = latest;
     show();
   });
-  catchStrayDrops((words) => change(choices.say(words)));
+  catchStrayDrops("Drop files on the draft or on the sources.", (words) => change(choices.say(words)));
   show();
   const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit.click();
   return h(

@@ -4,7 +4,7 @@ import { button, fill, h } from "./dom.js";
 import { layOut, segmentsOf } from "./paper.js";
 import { Selection } from "./selection.js";
 import { overlaps } from "./spans.js";
-import { VERDICTS, isTaken, sentence, worstFirst } from "./words.js";
+import { VERDICTS, isCut, isTaken, sentence, worstFirst } from "./words.js";
 
 const MARGIN = 48;
 
@@ -36,6 +36,7 @@ export class DraftPane {
     this.#takeSkipped();
     for (const passage of passages) this.#paint(passage);
     run.on("card", (card) => this.#repaint([card.finding.span, card.review.decision?.span]));
+    run.on("cut", (span) => this.#repaint([span]));
     run.on("detail", () => this.#takeSkipped());
   }
 
@@ -90,7 +91,7 @@ export class DraftPane {
     const skipped = this.#skipped.filter(
       ({ span }) => overlaps(span, passage) && !spans.some((one) => overlaps(one, span)),
     );
-    const changes = takenChanges(cards);
+    const changes = takenChanges(cards, this.#run.cutsOn(passage));
     const pointed = this.#selected?.finding.id ? [] : [this.#selected?.finding.span].filter(Boolean);
     const cells = segmentsOf(passage, [...spans, ...changes, ...skipped.map((one) => one.span), ...pointed]);
     const segments = cells.flat();
@@ -144,12 +145,10 @@ export class DraftPane {
 }
 
 // Two claims of one sentence can call for the same change, which is made once.
-function takenChanges(cards) {
+function takenChanges(cards, cuts) {
   const changes = new Map();
-  for (const card of cards.filter(isTaken)) {
-    for (const [start, end, text] of card.review.changes)
-      changes.set(`${start} ${end}`, { start, end, text });
-  }
+  const fixes = cards.filter((card) => isTaken(card) && !isCut(card)).flatMap((card) => card.review.changes);
+  for (const [start, end, text] of [...fixes, ...cuts]) changes.set(`${start} ${end}`, { start, end, text });
   return [...changes.values()].sort((one, other) => one.start - other.start);
 }
 

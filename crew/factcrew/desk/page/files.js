@@ -43,12 +43,12 @@ export function dropZone(take, ...content) {
 }
 
 // Left alone, a browser opens a file that misses a zone in place of the page.
-export function catchStrayDrops(say) {
+export function catchStrayDrops(advice, say) {
   addEventListener("dragover", (event) => hasFiles(event) && event.preventDefault());
   addEventListener("drop", (event) => {
     if (!hasFiles(event) || event.defaultPrevented) return;
     event.preventDefault();
-    say(`Not taken: ${names(event.dataTransfer.files)}. Drop files on the draft or on the sources.`);
+    say(`Not taken: ${names(event.dataTransfer.files)}. ${advice}`);
   });
 }
 

@@ -1,10 +1,11 @@
-// One run as the server has it, kept up to date. Fires `state`, `detail`, `card`, `refused`, `connection` and `deleted`.
+// One run as the server has it, kept up to date. Fires `state`, `detail`, `card`, `cut`, `refused`, `connection` and `deleted`.
 
 import { Refusal, api } from "./api.js";
 import { toast } from "./dom.js";
 import { reloadToSignIn } from "./kept.js";
 import { Outbox } from "./outbox.js";
 import { overlaps } from "./spans.js";
+import { isCut } from "./words.js";
 
 const RETRY_MS = 1500;
 
@@ -12,6 +13,7 @@ export class LiveRun extends EventTarget {
   cards = new Map();
   isConnected = true;
   #saved = new Map();
+  #cuts = new Map(); // the changes of each card that is cut
   #user;
   #stream;
   #retry;
@@ -47,6 +49,11 @@ export class LiveRun extends EventTarget {
 
   cardsOn(span) {
     return [...this.cards.values()].filter((card) => overlaps(card.finding.span, span));
+  }
+
+  // A cut can reach beyond its own claim.
+  cutsOn(span) {
+    return [...this.#cuts.values()].flat().filter(([start, end]) => overlaps({ start, end }, span));
   }
 
   // Gives the revision that it has read.
@@ -204,8 +211,25 @@ export class LiveRun extends EventTarget {
 
   #show(id) {
     if (!this.#saved.has(id)) return;
-    this.cards.set(id, this.#outbox.foresee(this.#saved.get(id), this.#user, this.isConnected));
-    this.#fire("card", this.cards.get(id));
+    const card = this.#outbox.foresee(this.#saved.get(id), this.#user, this.isConnected);
+    const before = this.#cuts.get(id) ?? [];
+    if (isCut(card)) this.#cuts.set(id, card.review.changes);
+    else this.#cuts.delete(id);
+    card.review.goesWithCut = this.#goesWithCut(card);
+    this.cards.set(id, card);
+    this.#fire("card", card);
+    for (const [start, end] of [...before, ...(this.#cuts.get(id) ?? [])]) {
+      this.#fire("cut", { start, end });
+      for (const other of this.cardsOn({ start, end }))
+        if (other.review.goesWithCut !== this.#goesWithCut(other)) this.#show(other.finding.id);
+    }
+  }
+
+  // By more than the joint at its edge.
+  #goesWithCut(card) {
+    const { span } = card.finding;
+    const taken = ([start, end]) => Math.min(end, span.end) - Math.max(start, span.start);
+    return !isCut(card) && this.cutsOn(span).some((change) => 2 * taken(change) > span.end - span.start);
   }
 
   #fire(type, detail) {

@@ -50,7 +50,8 @@ export class Outbox {
       const text = body?.choice === "accept" ? review.fix : (body?.text ?? null);
       const { span } = card.finding;
       const replaced = body?.scope === "sentence" ? sentenceOf(span, this.#run.layout.sentences) : span;
-      if (review.decision?.choice === "edit" && review.decision.text) review.replaced = review.decision;
+      if (review.decision?.choice === "edit" && review.decision.text)
+        review.replaced = [review.decision, ...review.replaced];
       review.decision = body ? { choice: body.choice, text, span: replaced, who, at } : null;
       review.changes = (text ?? review.fix) === null ? [] : roughChanges(replaced, text ?? review.fix);
     }

@@ -16,10 +16,12 @@ export function layOut(elements) {
     return nodes;
   }
 
-  function build({ kind, level, pieces, header, rows, note }) {
+  function build({ kind, level, label, pieces, header, rows, note }) {
     if (kind !== "table") {
       const tag = { heading: `h${Math.min(level + 1, 6)}`, paragraph: "p", item: "li", code: "pre" }[kind];
-      return passage(tag, [pieces])[0];
+      const [node] = passage(tag, [pieces]);
+      if (label) node.dataset.label = label;
+      return node;
     }
     const names = header.map((name) => h("th", { scope: "col" }, name));
     const body = rows.map((cells) => h("tr", {}, passage("td", cells)));

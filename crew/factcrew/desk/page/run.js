@@ -1,8 +1,9 @@
 // The review of one run: its bar, the draft, the cards, and the pane between them.
 
 import { runBar } from "./bar.js";
-import { blank, button, fill, h } from "./dom.js";
+import { blank, button, fill, h, toast } from "./dom.js";
 import { DraftPane } from "./draft.js";
+import { catchStrayDrops } from "./files.js";
 import { listenForKeys } from "./keys.js";
 import { CardList } from "./list.js";
 import { LiveRun } from "./live.js";
@@ -75,6 +76,7 @@ export async function showRun(main, desk, id) {
     const link = h("a", { href: "/" }, "Start a new check");
     fill(main, blank("This run was deleted", "Its draft, findings and decisions are gone.", link));
   });
+  catchStrayDrops("New version takes another draft or more sources.", toast);
   listenForKeys(list, draft);
   run.start();
 }

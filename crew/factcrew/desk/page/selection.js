@@ -15,11 +15,16 @@ export class Selection {
     const check = button(".primary", label, () => this.check(), {
       onmousedown: (event) => event.preventDefault(),
     });
-    this.element = h("div.selection", { hidden: true }, check);
-    document.addEventListener(
-      "selectionchange",
-      () => (this.element.hidden = !isOffered() || !this.#stretch()),
-    );
+    const why = h("p", {}, "A table’s headers are checked with its cells. Select those.");
+    this.element = h("div.selection", { hidden: true }, check, why);
+    document.addEventListener("selectionchange", () => {
+      const selection = getSelection();
+      const isHeader =
+        !selection.isCollapsed && paper.contains(selection.anchorNode.parentElement?.closest("th") ?? null);
+      check.hidden = !this.#stretch();
+      why.hidden = !check.hidden;
+      this.element.hidden = !isOffered() || (check.hidden && !isHeader);
+    });
   }
 
   // A text node whose place in the draft is remembered.

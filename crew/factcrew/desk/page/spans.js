@@ -4,6 +4,10 @@ export function overlaps(one, other) {
   return Boolean(one && other) && one.start < other.end && other.start < one.end;
 }
 
+export function meet([start, end], [first, last]) {
+  return overlaps({ start, end }, { start: first, end: last });
+}
+
 // The span with the rest of the sentence or the cells that it lies in, as the server has them.
 export function sentenceOf(span, sentences) {
   let { text, start, end } = span;

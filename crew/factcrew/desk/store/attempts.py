@@ -167,7 +167,7 @@ class Attempt:
         if old and old.finding.verdict != "unchecked":
             return
         revision = revise(connection, self.run_id)
-        row = {
+        row: dict[str, Any] = {
             "revision": revision,
             "verdict": finding.verdict,
             "body": finding.model_dump(),
@@ -175,7 +175,7 @@ class Attempt:
             "selected_by": old.review.selected_by if old else heritage.selected_by,
         }
         if heritage.replaced:
-            row["replaced"] = heritage.replaced.model_dump(mode="json")
+            row["replaced"] = [heritage.replaced.model_dump(mode="json")]
         upsert(connection, findings, key | row)
         if old and old.review.decision:
             if (span := replaced_span(old)) and span != finding.span:

@@ -45,7 +45,7 @@ def _card(row: Any, decided: Any, given: list[Feedback]) -> Card:
         changes=changes,
         decision=decision,
         feedback=given,
-        replaced=row.replaced,
+        replaced=row.replaced or [],
         standing=row.standing,
         selected_by=row.selected_by,
         is_waiting=bool(row.ticket),

@@ -7,15 +7,18 @@ from textwrap import shorten
 import sqlalchemy as sa
 
 from factcrew.desk.errors import Conflict, NotFound
-from factcrew.desk.fixes import combined, is_cut
+from factcrew.desk.fixes import clash, combined, is_cut, taken
 from factcrew.desk.shapes import Card, Decide, Rate, Target
 from factcrew.desk.store.cards import read_cards, settle_cuts
 from factcrew.desk.store.changing import missing_run, require_open, require_seen, revise_finding
 from factcrew.desk.store.database import upsert
 from factcrew.desk.store.tables import decisions, feedback, findings, now, runs
 from factcrew.documents import Document
+from factcrew.documents.changes import word_changes
 from factcrew.errors import InputError
 from factcrew.schema import Decision, Span
+
+_MOST_REPLACED = 20
 
 
 class Reviews:
@@ -48,45 +51,53 @@ class Reviews:
             raise Conflict("no source gives a fix for this claim; edit it to write your own")
         text = fix if given.choice == "accept" else given.text
         decision = Decision(choice=given.choice, text=text, span=span, who=who, at=now())
-        self._put(run_id, finding_id, decision, who, given.seen)
+        self._put(
+            run_id,
+            finding_id,
+            decision,
+            who,
+            given.seen,
+            covers=given.scope == "sentence" and given.seen is not None,
+        )
 
     def undo(self, run_id: str, finding_id: str, who: str, seen: int | None) -> None:
-        self._put(run_id, finding_id, None, who, seen)
+        self._put(run_id, finding_id, None, who, seen, covers=False)
 
     def _put(
-        self, run_id: str, finding_id: str, decision: Decision | None, who: str, seen: int | None
+        self,
+        run_id: str,
+        finding_id: str,
+        decision: Decision | None,
+        who: str,
+        seen: int | None,
+        *,
+        covers: bool,
     ) -> None:
-        key = {"run_id": run_id, "finding_id": finding_id}
+        """With `covers`, it also stands for the fixes whose words it changes."""
         is_cutting = decision and decision.text == ""
         if is_cutting or is_cut(self.card(run_id, finding_id)):
             self._draft_of(run_id)  # Reading it may take long, and should not hold the run's lock.
+        decided = findings.c.id.in_(
+            sa.select(decisions.c.finding_id).filter_by(run_id=run_id).correlate(None)
+        )
         with self._changing(run_id, finding_id) as (connection, card):
             require_open(connection, run_id)
-            old = card.review.decision
-            if _is_repeat(old, decision):
+            if _is_repeat(card.review.decision, decision):
                 return
-            _require_fresh(connection, run_id, card, seen)
-            # Typed words are never lost: the latest that another decision displaced can be restored.
-            is_typed = old and old.choice == "edit" and old.text
-            replaced = old if is_typed else card.review.replaced
-            is_restored = replaced and decision and replaced.text == decision.text
-            revise_finding(
-                connection,
-                run_id,
-                finding_id,
-                decided_revision=card.review.revision,
-                undone_by=None if decision else who,
-                replaced=replaced.model_dump(mode="json") if replaced and not is_restored else None,
-            )
-            connection.execute(decisions.delete().filter_by(**key))
-            if decision:
-                connection.execute(decisions.insert().values(key | decision.model_dump()))
-            if is_cutting or is_cut(card):
+            _record(connection, run_id, card, decision, who, seen)
+            others = [one for one in read_cards(connection, run_id, decided) if one.finding.id != finding_id]
+            covered = [
+                one for one in others if _is_shared(one, card) or (covers and _is_under(one, card, decision))
+            ]
+            for other in covered:
+                span = decision and (decision.span or card.finding.span)
+                shared = decision.model_copy(update={"span": span}) if decision and covers else None
+                _record(connection, run_id, other, shared, who, seen)
+            if is_cutting or any(map(is_cut, (card, *covered))):
                 settle_cuts(connection, run_id, self._draft_of(run_id))
             if decision:
-                decided = sa.select(decisions.c.finding_id).filter_by(run_id=run_id).correlate(None)
                 # Fixes that clash are refused now, while the editor is looking at them, not at the download.
-                combined(read_cards(connection, run_id, findings.c.id.in_(decided)))
+                combined(read_cards(connection, run_id, decided))
 
     def rate(self, run_id: str, finding_id: str, target: Target, given: Rate | None, who: str) -> None:
         """None takes the editor's feedback back."""
@@ -126,6 +137,45 @@ def _missing_finding(finding_id: str) -> NotFound:
     return NotFound(
         f"there is no such run, or it has no finding {finding_id}; reload it to see what there is"
     )
+
+
+def _record(
+    connection: sa.Connection, run_id: str, card: Card, decision: Decision | None, who: str, seen: int | None
+) -> None:
+    """Typed words are not lost: those that it displaces can be restored."""
+    _require_fresh(connection, run_id, card, seen)
+    old, key = card.review.decision, {"run_id": run_id, "finding_id": card.finding.id}
+    wordings = [*[old] * bool(old and old.choice == "edit" and old.text), *card.review.replaced]
+    replaced = [one for one in wordings if one and not (decision and one.text == decision.text)]
+    revision = revise_finding(connection, run_id, card.finding.id)
+    connection.execute(
+        findings.update()
+        .filter_by(run_id=run_id, id=card.finding.id)
+        .values(
+            decided_revision=revision,
+            undone_by=None if decision else who,
+            replaced=[one.model_dump(mode="json") for one in replaced[:_MOST_REPLACED]],
+        )
+    )
+    connection.execute(decisions.delete().filter_by(**key))
+    if decision:
+        connection.execute(decisions.insert().values(key | decision.model_dump()))
+
+
+def _is_shared(one: Card, other: Card) -> bool:
+    """Whether one rewrite stands on both cards."""
+    own, theirs = one.review.decision, other.review.decision
+    is_same = own and theirs and own.choice == "edit" and (own.who, own.at) == (theirs.who, theirs.at)
+    return bool(is_same and one.review.changes == other.review.changes)
+
+
+def _is_under(other: Card, card: Card, decision: Decision | None) -> bool:
+    span = decision and (decision.span or card.finding.span)
+    if not (span and decision and decision.text and taken([other]) and other.finding.span):
+        return False
+    is_inside = span.start <= other.finding.span.start and other.finding.span.end <= span.end
+    changes = word_changes(span, decision.text)
+    return is_inside and any(clash(one, change) for one in other.review.changes for change in changes)
 
 
 def _is_repeat(old: Decision | None, new: Decision | None) -> bool:

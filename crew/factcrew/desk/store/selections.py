@@ -22,15 +22,21 @@ PREFIX = "selection-"  # of their tickets
 def select(
     database: sa.Engine, queue: Runs, run_id: str, words: Sequence[tuple[Span, str]], who: str
 ) -> list[Card]:
-    """Each span, with its visible words, gets a card at once. One that has its verdict keeps it."""
-    is_chosen = findings.c.id.in_([selection_id(span) for span, _ in words])
+    """Each span, with its visible words, gets a card at once. Words that have a verdict keep their card."""
     with database.begin() as connection:
         ticket = queue.take_ticket(connection, run_id, PREFIX)
         revise(connection, run_id)
         require_open(connection, run_id)
-        cards = read_cards(connection, run_id, is_chosen)
-        judged = {card.finding.id for card in cards if card.finding.verdict != "unchecked"}
-        for span, text in (one for one in words if selection_id(one[0]) not in judged):
+        cards = read_cards(connection, run_id, findings.c.verdict != "unchecked")
+        judged = {_place(card.finding.span): card.finding.id for card in cards if card.finding.span}
+        judged |= {
+            _place(span): card.finding.id
+            for span, _ in words
+            for card in cards
+            if card.finding.id == selection_id(span)
+        }
+        names = [judged.get(_place(span), selection_id(span)) for span, _ in words]
+        for span, text in (one for one in words if _place(one[0]) not in judged):
             reason = "Not checked: an editor chose these words, and no worker has given a verdict."
             finding = Finding(
                 id=selection_id(span), claim=text, span=span, verdict="unchecked", reasoning=reason
@@ -38,7 +44,11 @@ def select(
             row = {"run_id": run_id, "id": finding.id, "verdict": "unchecked", "body": finding.model_dump()}
             waiting = {"selected_by": who, "ticket": ticket, "tries": 0}
             upsert(connection, findings, row | waiting | {"revision": revise(connection, run_id)})
-        return read_cards(connection, run_id, is_chosen)
+        return read_cards(connection, run_id, findings.c.id.in_(names))
+
+
+def _place(span: Span) -> tuple[int, str]:
+    return span.start, span.text.rstrip(".,;")
 
 
 @dataclass(frozen=True)
