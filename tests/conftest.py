@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import pytest
+import trustme
 from hypothesis import settings
 
 from factcrew import cli
@@ -129,8 +130,17 @@ def serve(monkeypatch):
         yield serve
 
 
+@pytest.fixture(scope="session")
+def one_certificate(tmp_path_factory):
+    trustme.CA().cert_pem.write_to_path(path := tmp_path_factory.mktemp("trust") / "one.pem")
+    return str(path)
+
+
 @pytest.fixture
-def model(serve):
+def model(serve, request, monkeypatch, one_certificate):
+    # Each client of a run would read all the usual certificates, which takes longer than most tests.
+    if not request.node.get_closest_marker("live"):
+        monkeypatch.setenv("SSL_CERT_FILE", one_certificate)
     return serve(OpenAIServer())
 
 

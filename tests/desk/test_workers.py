@@ -46,7 +46,8 @@ def assert_finished_once(client, run, model, before):
     after = findings(client, run)
     assert [found["id"] for found in after] == [f"c{number}" for number in range(1, CLAIMS + 1)]
     assert Counter(found["verdict"] for found in after) == {"supported": CLAIMS - 1, "contradicted": 1}
-    assert all(found in after and judged(model)[found["claim"]] == 1 for found in before)
+    undecided = [found | {"decision": None} for found in after]
+    assert all(found in undecided and judged(model)[found["claim"]] == 1 for found in before)
     assert len(model.asked("brief")) == 1
 
 

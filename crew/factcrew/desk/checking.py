@@ -12,6 +12,7 @@ from factcrew.desk.store import copies
 from factcrew.desk.store.attempts import Attempt, Ending, Heritage, StoredVersion
 from factcrew.desk.store.catching_up import catch_up
 from factcrew.desk.store.results import SharedCache
+from factcrew.desk.store.runs import File
 from factcrew.desk.store.selections import SelectionAttempt
 from factcrew.documents import Document, read_bytes
 from factcrew.errors import InputError
@@ -73,25 +74,25 @@ class Check:
         self._finished: Counter[str] = Counter()
         self._pages: dict[str, Document] = {}
         self._copied: set[str] = set()
+        self._collection_digest = self._basis = (
+            ""  # The basis adds the services, which the run names at its start.
+        )
 
     def run(self) -> None:
         attempt, is_whole = self.attempt, not isinstance(self.attempt, SelectionAttempt)
         catch_up(attempt.database, attempt.run_id)
         draft, *uploads = attempt.files()
         options = replace(self._options, uploads=tuple(uploads))
-        if not (disclosure := _disclosure(options)):
+        if not (options.sources or uploads or _disclosure(options)):
             raise InputError(NO_SOURCES)
         document = read_bytes(draft.content, draft.name)
         chapters = Draft.chapters(document, heed_markers=True)
         self._sections = [len(section) for chapter in chapters for section in chapter.sections if section]
         selected = [span for card in attempt.selections() if (span := card.finding.span)]
         given = Input(draft.name, document, selected=selected, is_selection_only=not is_whole)
-        attempt.note_basis(basis := digest(self.collection.digest(), disclosure))
+        self._collection_digest = self.collection.digest()
         if earlier := attempt.earlier():
-            is_same = (
-                sorted(earlier.files[1:]) == sorted(uploads) and _basis(earlier, self.collection) == basis
-            )
-            given = self._following(earlier, given, has_same_evidence=is_same)
+            given = self._following(earlier, given, uploads)
         store = SharedCache(attempt.database, attempt.run_id, reuse=options.cache)
         self._run = Run(replace(options, store=store), self._record)
         report = self._run.check([given])
@@ -107,7 +108,7 @@ class Check:
         if self._run:
             self._run.stop("the run was cancelled")
 
-    def _following(self, earlier: StoredVersion, given: Input, *, has_same_evidence: bool) -> Input:
+    def _following(self, earlier: StoredVersion, given: Input, uploads: list[File]) -> Input:
         assert given.document
         old = read_bytes(earlier.files[0].content, earlier.files[0].name)
         self._comparison = Comparison(old, earlier.cards, given.document)
@@ -117,6 +118,13 @@ class Check:
             return given  # Of a sentence that was under way, only some claims may be there.
         found = [card.finding for card in earlier.cards if not card.review.selected_by]
         chosen = [card.finding for card in earlier.cards if card.review.selected_by]
+
+        def has_same_evidence() -> bool:
+            return (
+                sorted(earlier.files[1:]) == sorted(uploads)
+                and _basis(earlier, self.collection) == self._basis
+            )
+
         return replace(given, earlier=Earlier(old, found, chosen, has_same_evidence))
 
     def _heritage(self, finding: Finding) -> Heritage:
@@ -150,6 +158,8 @@ class Check:
             self._progress.unread = sum(self._sections[self._finished["extract"] :])
         elif event.status == "started":
             self._progress.disclosure = event.message
+            self._basis = digest(self._collection_digest, event.message)
+            self.attempt.note_basis(self._basis)
         finding = event.finding and self._shown(event.finding)
         for cited in finding.evidence if finding else ():
             self._copy(cited.source)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ class Earlier(NamedTuple):
     document: Document
     findings: Sequence[Finding]
     selected: Sequence[Finding]  # on words that an editor chose
-    has_same_evidence: bool  # if not, its claims stand but its verdicts do not
+    has_same_evidence: Callable[[], bool]  # asked once the run is set up; if not, only its claims stand
 
 
 class _Line(NamedTuple):
@@ -41,7 +41,7 @@ class Recall:
     """Tells the chapters which sentences need no extraction, and gives the verdicts that stand."""
 
     def __init__(self, earlier: Earlier, chapters: list[Draft], embedder: Embedder) -> None:
-        self._earlier = earlier
+        self._earlier, self._has_same_evidence = earlier, earlier.has_same_evidence()
         self._findings: defaultdict[tuple[int, str], list[Finding]] = defaultdict(list)
         olds, news = _lines(Draft.chapters(earlier.document, heed_markers=True)), _lines(chapters)
         pairs = same_items([one.key for one in olds], [one.key for one in news])
@@ -84,7 +84,7 @@ class Recall:
     def finding(self, claim: DraftClaim) -> Finding | None:
         """None too where the rest of the draft or the code bears on it, as those may have changed."""
         stands_alone = not (claim.failure or claim.proofs or claim.rival or claim.probes or claim.denial)
-        if not (self._earlier.has_same_evidence and stands_alone and claim.span and claim.sentence_span):
+        if not (self._has_same_evidence and stands_alone and claim.span and claim.sentence_span):
             return None
         for old in self._findings.get((claim.sentence_span.start, claim.claim), ()):
             cites_draft = any(one.source == self._earlier.document.name for one in old.evidence)
