@@ -12,6 +12,8 @@ from servers.base import Reply
 from servers.chat import Mind
 from support import depots
 
+pytestmark = pytest.mark.slow
+
 
 def standings(client, run):
     reviews = client.get(run).json()["reviews"]
@@ -193,6 +195,7 @@ def test_what_was_unchecked_is_checked(client, checked, follow_up, model):
     assert [found["verdict"] for found in findings(client, follow_up(first))] == ["supported"] * 2
 
 
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
 def test_only_the_latest_ended_version_is_followed(database_url, client, checked, follow_up):
     assert client.post(f"{submit(client, 'A draft.', 'A source.')}/versions").status_code == 409
     first = checked(make_pdf(depots(1)[0]), depots(1)[1], name="a.pdf")
