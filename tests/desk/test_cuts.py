@@ -40,6 +40,7 @@ def after_cutting(marked, format="markdown"):
         ("⟦The boat, which was launched in 2015⟧, ‹carries 240.›", "The boat carries 240."),
         ("One. ‹The boat, which is red›, ⟦carries 240.⟧", "One."),
         ("One.[^a] Two.[^b]\n\n[^a]: ⟦It is free.⟧\n\n[^b]: So.\n", "One. Two.[^b]\n\n[^b]: So.\n"),
+        ("‹It is big›, and `⟦a` is 2⟧.", "It is big."),
         ("It is lovely, and ⟦it has a bar⟧ [2].", "It is lovely."),
         ("The boat, ⟦launched in 2019⟧, ‹carries 240›.", "The boat carries 240."),
         ("The boat—⟦built in 2019⟧—‹is red›.", "The boat is red."),

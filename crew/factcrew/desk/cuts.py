@@ -1,34 +1,15 @@
-"""What goes with a claim when it is cut: its comma and its "and", or all of a sentence that cannot do without it."""
+"""From the claims that editors cut to the changes in the draft."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import takewhile
-from typing import NamedTuple
 
+from factcrew.desk.clauses import Range, Sentence, joined
 from factcrew.documents import Block, Document, sentences_of
 from factcrew.documents.changes import Change
 from factcrew.documents.erasing import Erasure, erase
 from factcrew.inference.sentences import without_citations
-from factcrew.language.words import (
-    AUXILIARIES,
-    CONJUNCTIONS,
-    DETERMINERS,
-    PREPOSITIONS,
-    PRONOUNS,
-    WORD,
-    is_past_tense,
-    is_verb,
-    lemmas,
-)
 from factcrew.schema import Span
-
-_Range = tuple[int, int]
-
-_CONJUNCTION = rf"\b(?:{'|'.join(sorted(CONJUNCTIONS))})\b(?!-)"
-_JOINT = re.compile(rf"(?:[\s,;:—–]|(?=--|(?<=-)-|(?<= )- )-|{_CONJUNCTION})*", re.I)
-_JOINT_BEFORE = re.compile(rf"{_JOINT.pattern}\Z", re.I)
-_STOP = re.compile(r"[.!?:;,]*[\"'”’)]*\s*\Z")
 
 
 def cut_changes(document: Document, cut: Mapping[str, Span], kept: Iterable[Span]) -> dict[str, list[Change]]:
@@ -65,7 +46,7 @@ def _notes_cited_in(document: Document, erasure: Erasure) -> list[Block]:
     )
 
 
-def _by_block(document: Document, spans: Iterable[Span]) -> defaultdict[int, list[_Range]]:
+def _by_block(document: Document, spans: Iterable[Span]) -> defaultdict[int, list[Range]]:
     found = defaultdict(list)
     for span in spans:
         for block, start, end in document.stretches(span.start, span.end):
@@ -73,11 +54,11 @@ def _by_block(document: Document, spans: Iterable[Span]) -> defaultdict[int, lis
     return found
 
 
-def _in_row(row: Block, ranges: list[_Range]) -> Iterator[Erasure]:
+def _in_row(row: Block, ranges: list[Range]) -> Iterator[Erasure]:
     """A row goes whole with its label, or with all its values."""
     parts = [
         Erasure(row, max(start, cell.start), min(end, cell.end))
-        for start, end in _joined(row.text, ranges)
+        for start, end in joined(row.text, ranges)
         for cell in row.cells
         if max(start, cell.start) < min(end, cell.end)
     ]
@@ -87,17 +68,17 @@ def _in_row(row: Block, ranges: list[_Range]) -> Iterator[Erasure]:
     yield from [Erasure(row, 0, len(row.text))] if is_whole else parts
 
 
-def _in_prose(block: Block, ranges: list[_Range], kept: list[_Range]) -> Iterator[Erasure]:
+def _in_prose(block: Block, ranges: list[Range], kept: list[Range]) -> Iterator[Erasure]:
     erasures: list[Erasure] = []
     for first, last in sentences_of(block):
         text = without_citations(block.text[first:last])
-        cuts = _joined(text, _clipped(ranges, first, last))
+        cuts = joined(text, _clipped(ranges, first, last))
         others = [
             (start, end)
             for start, end in _clipped(kept, first, last)
             if not any(start < stop and opening < end for opening, stop in cuts)
         ]
-        for start, end, closing in (_Sentence(text, others).without(*one) for one in cuts):
+        for start, end, closing in (Sentence(text, others).without(*one) for one in cuts):
             start, end = first + start, first + end
             while erasures and not block.text[erasures[-1].end : start].strip():
                 if erasures[-1].closing and erasures[-1].end <= start:
@@ -108,166 +89,9 @@ def _in_prose(block: Block, ranges: list[_Range], kept: list[_Range]) -> Iterato
     yield from erasures
 
 
-def _clipped(ranges: list[_Range], first: int, last: int) -> list[_Range]:
+def _clipped(ranges: list[Range], first: int, last: int) -> list[Range]:
     """Those parts of the ranges that lie in a sentence, counted from its start."""
     return [(max(at, first) - first, min(to, last) - first) for at, to in ranges if at < last and first < to]
-
-
-def _joined(text: str, ranges: list[_Range]) -> list[_Range]:
-    joined: list[_Range] = []
-    for start, end in sorted(ranges):
-        if joined and _JOINT.fullmatch(text[joined[-1][1] : start]):
-            first, last = joined.pop()
-            start, end = first, max(last, end)
-        joined.append((start, end))
-    return joined
-
-
-class _Sentence(NamedTuple):
-    text: str
-    claims: list[_Range]  # those that stay
-
-    def without(self, start: int, end: int) -> tuple[int, int, str]:
-        """What to take out with `start:end`, and the stop that then ends the sentence."""
-        text, whole = self.text, (0, len(self.text), "")
-        start, end = self._bare(start, end)
-        if (text[start - 1 : start], text[end : end + 1]) == ("(", ")") and start > 1:
-            return start - 1, end + 1, ""
-        left, right = self._joints(start, end)
-        is_aside = text[left:start].strip() == text[end:right].strip() != "" and not _is_firm(
-            text[left:start]
-        )
-        if is_aside and self._follows(right) and left and all(stop != left for _, stop in self.claims):
-            return self._trimmed(left, right) if " " in text[left:start] else (left, right, " ")
-        stated = start
-        start, end = self._clause(start, end)
-        left, right = self._joints(start, end)
-        is_first = not WORD.search(text[:left])
-        if not self._follows(right):
-            is_predicate = (
-                ", " in text[:left] and text[left:start] == ", " and _is_main_verb(_first_word(text[start:]))
-            )
-            return (
-                whole if is_first or is_predicate else (*self._trimmed(left, len(text))[:2], self._stop(left))
-            )
-        if (is_first or _is_firm(text[left:start])) and (subject := self._subject(start, end)):
-            return self._trimmed(max(stated, subject), right)
-        return self._trimmed(0, right) if is_first else self._trimmed(left, end)
-
-    def _clause(self, start: int, end: int) -> _Range:
-        """With the words beside it that no other claim needs, and with the phrases that hang on it."""
-        text, (left, right) = self.text, self._joints(start, end)
-        if not _is_firm(text[left:start]):
-            is_led = _is_lead_in(text[:left]) and _opens_clause(text[start:])
-            start = max((stop for _, stop in self.claims if stop <= start and not is_led), default=0)
-        if not _is_firm(text[end:right]):
-            end = min((at for at, _ in self.claims if at >= end), default=len(text))
-        start, end = self._bare(start, end)
-        left, right = self._joints(start, end)
-        joint, rest = text[end:right], text[right:]
-        following = min((stop for _, stop in self.claims if stop > right), default=len(text))
-        if not WORD.search(text[:left]):
-            is_clause = _is_clause(rest) if _is_firm(joint) else _has_own_verb(text[right:following])
-            stands = _opens_clause(rest) or is_clause or self._subject(start, end)
-        else:
-            stands = _is_firm(joint) or (bool(joint.strip()) and not _is_firm(text[left:start]))
-        if stands or not self._follows(right):
-            return start, end
-        return self._clause(start, following)
-
-    def _subject(self, start: int, end: int) -> int:
-        """Where its subject ends, if what follows needs that, as "and has a bar" does. Else 0."""
-        right = self._joints(start, end)[1]
-        joint, word = self.text[end:right], _first_word(self.text[right:])
-        if joint == ", " and _is_main_verb(word):
-            return max(self.text.find(", ", start, end), 0)
-        verb = next((one for one in WORD.finditer(self.text, start, end) if _has_tense(one[0])), None)
-        if not verb or not _is_firm(joint) or verb.start() == start:
-            return 0
-        # After a comma a word in -s is as likely a noun, and after "was" one in -ed an adjective.
-        is_alike = verb[0] not in AUXILIARIES and (
-            is_past_tense(word) or (is_verb(word) and "," not in joint)
-        )
-        return verb.start() * (word in AUXILIARIES or is_alike)
-
-    def _bare(self, start: int, end: int) -> _Range:
-        """Without the joints at its ends and the sentence's stop."""
-        end = max(start, min(end, _found(_STOP.search(self.text)).start()))
-        start = _found(_JOINT.match(self.text, start, end)).end()
-        return start, _found(_JOINT_BEFORE.search(self.text, start, end)).start()
-
-    def _joints(self, start: int, end: int) -> _Range:
-        before, after = _JOINT_BEFORE.search(self.text, 0, start), _JOINT.match(self.text, end)
-        return _found(before).start(), _found(after).end()
-
-    def _follows(self, at: int) -> bool:
-        return bool(WORD.search(self.text, at))
-
-    def _trimmed(self, start: int, end: int) -> tuple[int, int, str]:
-        """A bracket that is cut in two keeps both halves."""
-        words = self.text[start:end]
-        if words.count(")") > words.count("(") and words.endswith(")"):
-            words = words[:-1]
-        return start + len(words) - len(words.lstrip()), start + len(words.rstrip()), ""
-
-    def _stop(self, end: int) -> str:
-        """The sentence's own, with what closes a bracket or a quotation that is still open at `end`."""
-        left, stop = self.text[:end], _found(_STOP.search(self.text))[0].strip()
-        is_open = {")": left.count("(") > left.count(")"), "”": left.count("“") > left.count("”")}
-        is_open['"'] = left.count('"') % 2 == 1
-        inside = ")" * (is_open[")"] and ")" not in stop)
-        return inside + "".join(mark for mark in stop if is_open.get(mark, mark in ".!?:;,"))
-
-
-def _found(match: re.Match[str] | None) -> re.Match[str]:
-    """Of a pattern that matches the empty text too."""
-    assert match
-    return match
-
-
-def _is_firm(joint: str) -> bool:
-    """Whether it parts two clauses, where a comma may only set off a phrase."""
-    return bool(re.search(rf";|{_CONJUNCTION}", joint, re.I))
-
-
-def _first_word(text: str) -> str:
-    return word[0] if (word := WORD.search(text)) else ""
-
-
-def _opens_clause(text: str) -> bool:
-    """By a name, a pronoun or a definite article, as a subject would."""
-    words = WORD.findall(text)[:3] or ["a"]
-    is_subject = words[0][0].isupper() or words[0] in (DETERMINERS | PRONOUNS) - {"a", "an"}
-    return is_subject and not {"who", "whom", "which"}.intersection(words)
-
-
-def _is_clause(text: str) -> bool:
-    """By a verb with words on both sides of it."""
-    first, *others = WORD.findall(text) or [""]
-    return not is_past_tense(first) and any(map(_has_tense, others[:-1]))
-
-
-def _has_own_verb(text: str) -> bool:
-    """Before any preposition or relative word, as "a child's ticket costs £5" has and "a rise in costs" has not."""
-    first, *others = WORD.findall(text) or [""]
-    subject = takewhile(lambda word: word not in PREPOSITIONS | PRONOUNS | {"that"}, others)
-    is_phrase = first in PREPOSITIONS | PRONOUNS or first.endswith(("ing", "ly")) or is_past_tense(first)
-    return not is_phrase and any(map(_has_tense, subject))
-
-
-def _is_main_verb(word: str) -> bool:
-    """A word in -ed may as well open a phrase."""
-    return word in AUXILIARIES or (is_verb(word) and word.endswith("s"))
-
-
-def _is_lead_in(text: str) -> bool:
-    word = _first_word(text).lower()
-    is_participle = word.endswith(("ing", "ed")) and "VERB" in lemmas(word)
-    return ", " not in text and (word in CONJUNCTIONS | PREPOSITIONS or is_participle)
-
-
-def _has_tense(word: str) -> bool:
-    return is_verb(word) or is_past_tense(word)
 
 
 def _capital(document: Document, erasure: Erasure) -> Iterator[Change]:

@@ -1,5 +1,6 @@
 """What every reader returns: a document as blocks of plain text that know their place in the file."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,7 @@ BlockKind = Literal["heading", "paragraph", "item", "row", "code"]
 
 EXTRACTED_FORMATS = frozenset({"pdf", "docx", "xlsx"})
 BLOCK_GAP = "\n\n"  # between the blocks of extracted text
+_INLINE_CODE = re.compile(r"(`+)[^`]+\1")
 _QUOTED_RAW = frozenset({"markdown", "text", "rst"})
 
 
@@ -92,13 +94,13 @@ class Document:
         return self.place(span)
 
     def stretches(self, first: int, last: int) -> Iterator[tuple[Block, int, int]]:
-        """The reverse of `span`: each block's part of `text[first:last]`, without spaces at its ends."""
+        """The reverse of `span`: each block's part of `text[first:last]`, with inline code whole and no space at its ends."""
         for block in self._placed.meeting(first, last):
             if found := block.origin.within(first, last):
                 start, end = found
-                added = block.origin.added()  # The backticks for a <code> element go with its words.
-                start -= start - 1 in added and block.text[start - 1] == "`"
-                end += end in added and block.text[end : end + 1] == "`"
+                for code in _INLINE_CODE.finditer(block.text) if block.kind != "code" else ():
+                    if code.start() < end and start < code.end():
+                        start, end = min(start, code.start()), max(end, code.end())
                 if (words := block.text[start:end]).strip():
                     yield block, start + len(words) - len(words.lstrip()), start + len(words.rstrip())
 

@@ -30,7 +30,10 @@ def selected_spans(document: Document, first: int, last: int) -> Iterator[Span]:
                     min(max(start, opening), words[0].start()),
                     max(min(end, closing), words[-1].end()),
                 )
-                yield document.span(block, low, high)
+                span = document.span(block, low, high)
+                yield from [span] * any(
+                    document.stretches(span.start, span.end)
+                )  # unless a reader added them
 
 
 def selected_claim(chapters: list[Draft], span: Span, embedder: Embedder | None) -> tuple[Draft, DraftClaim]:

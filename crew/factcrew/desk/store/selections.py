@@ -29,14 +29,9 @@ def select(
         require_open(connection, run_id)
         cards = read_cards(connection, run_id, findings.c.verdict != "unchecked")
         judged = {_place(card.finding.span): card.finding.id for card in cards if card.finding.span}
-        judged |= {
-            _place(span): card.finding.id
-            for span, _ in words
-            for card in cards
-            if card.finding.id == selection_id(span)
-        }
+        ids = {card.finding.id for card in cards}  # A fix may have widened a selection's span.
         names = [judged.get(_place(span), selection_id(span)) for span, _ in words]
-        for span, text in (one for one in words if _place(one[0]) not in judged):
+        for span, text in (one for one, name in zip(words, names, strict=True) if name not in ids):
             reason = "Not checked: an editor chose these words, and no worker has given a verdict."
             finding = Finding(
                 id=selection_id(span), claim=text, span=span, verdict="unchecked", reasoning=reason
@@ -59,9 +54,8 @@ class SelectionAttempt(Attempt):
     def begin(cls, database: sa.Engine, run_id: str, ticket: str) -> Self | None:
         tried = findings.update().filter_by(run_id=run_id, ticket=ticket).values(tries=findings.c.tries + 1)
         with database.begin() as connection:
-            if not revise(connection, run_id) or not (
-                tries := connection.scalars(tried.returning(findings.c.tries)).all()
-            ):
+            revise(connection, run_id)
+            if not (tries := connection.scalars(tried.returning(findings.c.tries)).all()):
                 return None
             uses_collection = connection.execute(
                 sa.select(runs.c.uses_collection).filter_by(id=run_id)
