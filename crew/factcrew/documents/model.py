@@ -94,7 +94,7 @@ class Document:
         return self.place(span)
 
     def stretches(self, first: int, last: int) -> Iterator[tuple[Block, int, int]]:
-        """The reverse of `span`: each block's part of `text[first:last]`, with inline code whole and no space at its ends."""
+        """The reverse of `span`: each block's part of `text[first:last]`, trimmed, and with inline code whole."""
         for block in self._placed.meeting(first, last):
             if found := block.origin.within(first, last):
                 start, end = found
