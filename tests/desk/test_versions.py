@@ -134,6 +134,10 @@ def test_a_sentence_is_checked_again_when_what_it_leans_on_has_changed(client, c
             "Bramford is old. Ashford is red. Storage holds 100.",
             "Ashford is old. Bramford is red. Storage holds 100.",
         ),
+        (
+            "Ashford is red.\n\nDoors open early. Storage holds 100.",
+            "Bramford is red.\n\nDoors open early. Storage holds 100.",
+        ),
         ("Ashford in winter.\n\n|a|b|\n|-|-|\n|tea|100|", "Ashford in summer.\n\n|a|b|\n|-|-|\n|tea|100|"),
     ],
 )
@@ -150,6 +154,19 @@ def test_a_claim_worded_from_its_context_is_read_again_when_that_changes(
     model.mind.claims = wording("The Bramford depot holds 100 crates.")
     second = client.get(follow_up(first, new)).json()
     assert [one["verdict"] for one in second["report"]["documents"][0]["findings"]] == ["contradicted"]
+
+
+def test_a_fix_or_a_cut_nearby_that_leaves_the_subject_costs_a_claim_nothing(checked, follow_up, model):
+    claim = {
+        "sentence": 1,
+        "quote": "Storage holds 100 crates.",
+        "claim": "The Ashford depot holds 100 crates.",
+    }
+    model.mind.claims = lambda prompt: {"claims": [claim] * ("Storage" in str(prompt.numbered("sentences")))}
+    draft = "Ashford was built by {}. Sales {}. Doors open early. Storage holds 100 crates."
+    first = checked(draft.format("Ann Lee", "fell, and Bramford lost out"), depots(2)[1])
+    follow_up(first, draft.format("Tom Hale", "rose"))
+    assert len(extracted(model)) == 2 and claim["claim"] not in judged(model)
 
 
 def test_each_copy_of_a_repeated_sentence_keeps_its_own_decision(client, checked, follow_up):

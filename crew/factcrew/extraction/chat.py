@@ -25,7 +25,7 @@ from factcrew.runtime import Runtime
 from factcrew.schema import Brief, ClaimType
 
 BRIEF_CHARACTERS = 5000
-CONTEXT_BEFORE, _CONTEXT_AFTER = 4, 1  # sentences
+_BEFORE, _AFTER = 4, 1
 
 
 class TopicBrief(BaseModel):
@@ -101,9 +101,9 @@ class ChatExtractor:
         slots = {
             "topic": brief.topic,
             "entities": ", ".join(brief.entities),
-            "before": _shown(draft.sentences[max(0, chunk.start - CONTEXT_BEFORE) : chunk.start]),
+            "before": _shown(draft.sentences[max(0, chunk.start - _BEFORE) : chunk.start]),
             "sentences": _shown(draft.sentences[chunk.start : chunk.stop], numbered=sentences),
-            "after": _shown(draft.sentences[chunk.stop : chunk.stop + _CONTEXT_AFTER]),
+            "after": _shown(draft.sentences[chunk.stop : chunk.stop + _AFTER]),
         }
         try:
             reply = self._prompter.ask("claims", Claims, slots, tries=1)

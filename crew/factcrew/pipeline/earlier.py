@@ -3,14 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from itertools import chain
+from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
+from factcrew.checks.names import find_names
 from factcrew.config.thresholds import NEIGHBOURS
 from factcrew.documents import Block, Document
 from factcrew.documents.alignment import same_items
 from factcrew.documents.ranges import Ranges
-from factcrew.extraction.chat import CONTEXT_BEFORE
 from factcrew.extraction.draft import Draft, Known, Sentence
 from factcrew.handoffs import DraftClaim
 from factcrew.inference import Embedder
@@ -37,6 +38,13 @@ class _Line(NamedTuple):
     key: Hashable  # all that it takes to read it, but for the sentences before
 
 
+class _Trail(NamedTuple):
+    """The sentences that lead up to one."""
+
+    far: list[str]
+    near: list[str]  # in its own block, or else the one sentence before
+
+
 class Recall:
     """Tells the chapters which sentences need no extraction, and gives the verdicts that stand."""
 
@@ -45,19 +53,17 @@ class Recall:
         self._findings: defaultdict[tuple[int, str], list[Finding]] = defaultdict(list)
         olds, news = _lines(Draft.chapters(earlier.document, heed_markers=True)), _lines(chapters)
         pairs = same_items([one.key for one in olds], [one.key for one in news])
-        made, paired, is_shaken = _by_line(olds, earlier.findings), set(pairs.values()), False
+        made, is_shaken = _by_line(olds, earlier.findings), False
+        changed = {one.sentence.text for one in olds} ^ {one.sentence.text for one in news}
         for at, new in enumerate(news):
             if (was := pairs.get(at)) is None:
                 is_shaken = False
                 continue
-            is_shaken = (is_shaken or _before(olds, was) != _before(news, at)) and _leans(new, embedder)
-            if is_shaken or (own := made.get(was)) is None:
-                continue
-            # A chat model words a claim with names and dates from the sentences before it.
-            borrowed = {term for one in own for term in terms(one.claim)} - _terms([new])
-            gone = [olds[one] for one in range(max(0, was - NEIGHBOURS), was) if one not in paired]
-            lost = _terms(gone) - _terms(news[max(0, at - NEIGHBOURS) : at]) if gone else set()
-            if not borrowed or (not borrowed & lost and _context(olds, was) == _context(news, at)):
+            own, before, now = made.get(was), _trail(olds, was), _trail(news, at)
+            # A chat model words a claim with terms from the sentences before it.
+            borrowed = {term for one in own or () for term in terms(one.claim)} - _terms(new)
+            is_shaken = (is_shaken or _follows_another(borrowed, before, now)) and _leans(new, embedder)
+            if own is not None and not is_shaken and not _has_other_subject(borrowed, before, now, changed):
                 self._remember(olds[was], new, own)
 
     def _remember(self, old: _Line, new: _Line, findings: list[Finding]) -> None:
@@ -135,15 +141,44 @@ def _is_in(finding: Finding, line: _Line) -> bool:
     return bool(finding.span and line.span.start <= finding.span.start < line.span.end)
 
 
-def _before(lines: list[_Line], at: int) -> str:
-    return lines[at - 1].sentence.text if at else ""
+def _trail(lines: list[_Line], at: int) -> _Trail:
+    far = [one.sentence for one in lines[max(0, at - NEIGHBOURS) : at]]
+    near = [one for one in far if one.block is lines[at].sentence.block] or far[-1:]
+    return _Trail([one.text for one in far], [one.text for one in near])
 
 
-def _context(lines: list[_Line], at: int) -> list[str]:
-    """The sentences that an extractor is shown before this one. A corrected figure does not change their subject."""
-    headings = lines[at].sentence.block.headings
-    near = (one.sentence for one in lines[max(0, at - CONTEXT_BEFORE) : at])
-    return [_wording(one.text) for one in near if one.block.headings == headings]
+def _follows_another(borrowed: set[str], old: _Trail, new: _Trail) -> bool:
+    """Unless the sentence before is the same, or still has what the claims took from it."""
+    taken = borrowed.intersection(terms(" ".join(old.near[-1:])))
+    return old.near[-1:] != new.near[-1:] and not (taken and taken <= set(terms(" ".join(new.near[-1:]))))
+
+
+def _has_other_subject(borrowed: set[str], old: _Trail, new: _Trail, changed: set[str]) -> bool:
+    """`changed` are the sentences that only one of the versions has."""
+    if not borrowed or old == new:
+        return False
+    gone, come = ([one for one in trail.far if one in changed] for trail in (old, new))
+    lost = borrowed.intersection(terms(" ".join(gone))).difference(terms(" ".join(new.far)))
+    if lost.intersection(terms(" ".join(old.near[-1:]))) or any(term[0].isdigit() for term in lost):
+        return True
+    if lost & _names(gone) and _names(come) - _names(old.far):
+        return True  # One name has taken the place of another.
+    own = borrowed & _names(old.far)
+    return any(_named_since(name, new.near) - _named_since(name, old.near) - borrowed for name in own)
+
+
+def _named_since(name: str, sentences: list[str]) -> set[str]:
+    """After the last that has this name."""
+    return _names(list(takewhile(lambda one: name not in terms(one), reversed(sentences))))
+
+
+def _names(sentences: list[str]) -> set[str]:
+    return {term for sentence in sentences for term in _names_in(sentence)}
+
+
+@lru_cache(maxsize=4 * NEIGHBOURS)
+def _names_in(sentence: str) -> list[str]:
+    return terms(" ".join(find_names(sentence)))
 
 
 def _wording(text: str) -> str:
@@ -154,11 +189,8 @@ def _leans(line: _Line, embedder: Embedder) -> bool:
     return line.sentence.block.kind in ("paragraph", "item") and leans_back(line.sentence.text, embedder)
 
 
-def _terms(lines: list[_Line]) -> set[str]:
-    """With those of their headings and their tables."""
-    blocks = (one.sentence.block for one in lines)
-    around = (
-        (*one.headings, one.caption, one.note, one.section, *(cell.header for cell in one.cells))
-        for one in blocks
-    )
-    return set(terms(" ".join(chain((one.sentence.text for one in lines), *around))))
+def _terms(line: _Line) -> set[str]:
+    """With those of its headings and its table."""
+    block = line.sentence.block
+    around = *block.headings, block.caption, block.note, block.section, *(cell.header for cell in block.cells)
+    return set(terms(" ".join((line.sentence.text, *around))))

@@ -202,7 +202,7 @@ def test_a_claim_that_goes_with_a_cut_says_so(page, client, model):
     model.mind.claims = lambda _: {"claims": [{"sentence": 1, "quote": one, "claim": one} for one in parts]}
     open_run(page, client, f"{', '.join(parts)}. So.", "A source.")
     page.keyboard.type("jx")
-    expect(page.locator(".card").last).to_contain_text("It goes with a cut")
+    expect(page.locator(".card").last).to_contain_text("changed on another card")
     expect(page.locator(".tally")).to_contain_text("All decided")
     page.keyboard.type("u")
     expect(page.locator(".tally")).to_contain_text("2 claims to decide")

@@ -86,15 +86,12 @@ export class CardView {
     if (this.#run.isLocked || !this.card.finding.span) return;
     if (this.#editor.isOpen) return this.#editor.focus();
     const { review } = this.card;
-    const others = this.#neighbours.filter(isTaken).flatMap((card) => card.review.changes);
+    const taken = this.#run.changesOn(this.#sentence);
     const isOffered =
       review.fix &&
       !review.decision &&
-      !review.changes.some((one) => others.some((other) => meet(one, other)));
-    const all = [...others, ...(isTaken(this.card) || isOffered ? review.changes : [])];
-    const changes = [...new Map(all.map((change) => [String(change), change])).values()].sort(
-      ([a], [b]) => a - b,
-    );
+      !review.changes.some((one) => taken.some((other) => meet(one, other)));
+    const changes = [...taken, ...(isOffered ? review.changes : [])].sort(([a], [b]) => a - b);
     const text = applied(this.#sentence, changes).trim() || this.#sentence.text;
     this.#open(text, text.replaceAll("\r\n", "\n"));
   }
@@ -197,12 +194,13 @@ export class CardView {
         : review.fix === ""
           ? "Suggested cut"
           : "Suggested fix";
-    const diff = changed(span, review.changes).map(([same, removed, added]) => [
+    const changes = isOwn ? this.#run.changesOn(span) : review.changes;
+    const diff = changed(span, changes).map(([same, removed, added]) => [
       same,
       removed && h("del", {}, removed),
       added && h("ins", {}, added),
     ]);
-    const isPartlyCut = isCut(this.card) && /[\p{L}\p{N}]/u.test(applied(span, review.changes));
+    const isPartlyCut = isCut(this.card) && /[\p{L}\p{N}]/u.test(applied(span, changes));
     return h(
       "div.fix",
       { "data-rejected": review.decision?.choice === "reject" },
@@ -259,12 +257,12 @@ export class CardView {
       review.selected_by && finding.verdict === "unchecked" && !review.is_waiting && !this.#run.isLocked;
     const actions = [
       this.#decided(),
-      review.goesWithCut && h("span.decided", {}, "✂ It goes with a cut on another card."),
+      review.isCovered && h("span.decided", {}, "Its words are changed on another card."),
       isAsking && review.fix !== null && action(".primary", "Accept", "A", () => this.accept()),
       finding.span && action(isAsking ? "" : ".quiet", "Edit", "E", () => this.edit()),
       finding.span &&
         !review.decision &&
-        !review.goesWithCut &&
+        !review.isCovered &&
         action(isAsking ? "" : ".quiet", "Cut", "X", () => this.cut()),
       isAsking && action("", "Reject", "R", () => this.reject()),
       review.decision && action("", "Undo", "U", () => this.undo()),

@@ -4,7 +4,7 @@ import { button, fill, h } from "./dom.js";
 import { layOut, segmentsOf } from "./paper.js";
 import { Selection } from "./selection.js";
 import { overlaps } from "./spans.js";
-import { VERDICTS, isCut, isTaken, sentence, worstFirst } from "./words.js";
+import { VERDICTS, sentence, worstFirst } from "./words.js";
 
 const MARGIN = 48;
 
@@ -35,8 +35,8 @@ export class DraftPane {
     );
     this.#takeSkipped();
     for (const passage of passages) this.#paint(passage);
-    run.on("card", (card) => this.#repaint([card.finding.span, card.review.decision?.span]));
-    run.on("cut", (span) => this.#repaint([span]));
+    run.on("card", (card) => this.#repaint([card.finding.span]));
+    run.on("change", (span) => this.#repaint([span]));
     run.on("detail", () => this.#takeSkipped());
   }
 
@@ -91,7 +91,7 @@ export class DraftPane {
     const skipped = this.#skipped.filter(
       ({ span }) => overlaps(span, passage) && !spans.some((one) => overlaps(one, span)),
     );
-    const changes = takenChanges(cards, this.#run.cutsOn(passage));
+    const changes = this.#run.changesOn(passage).map(([start, end, text]) => ({ start, end, text }));
     const pointed = this.#selected?.finding.id ? [] : [this.#selected?.finding.span].filter(Boolean);
     const cells = segmentsOf(passage, [...spans, ...changes, ...skipped.map((one) => one.span), ...pointed]);
     const segments = cells.flat();
@@ -142,14 +142,6 @@ export class DraftPane {
       "data-decided": Boolean(review.decision),
     });
   }
-}
-
-// Two claims of one sentence can call for the same change, which is made once.
-function takenChanges(cards, cuts) {
-  const changes = new Map();
-  const fixes = cards.filter((card) => isTaken(card) && !isCut(card)).flatMap((card) => card.review.changes);
-  for (const [start, end, text] of [...fixes, ...cuts]) changes.set(`${start} ${end}`, { start, end, text });
-  return [...changes.values()].sort((one, other) => one.start - other.start);
 }
 
 // After what it replaces or follows; at the start of a cell or a block, before what follows it.

@@ -5,7 +5,8 @@ import { blank, button, fill, h } from "./dom.js";
 import { kept } from "./kept.js";
 import { showKeys } from "./keys.js";
 import { formerNote, skippedNote } from "./notes.js";
-import { VERDICTS, badge, isOpen, plural, sentence, worstFirst } from "./words.js";
+import { sentenceOf } from "./spans.js";
+import { VERDICTS, badge, isOpen, isTaken, plural, sentence, worstFirst } from "./words.js";
 
 const FILTERS = {
   all: "All",
@@ -51,6 +52,7 @@ export class CardList {
     for (const card of run.cards.values()) this.#update(card);
     this.#arrange();
     run.on("card", (card) => this.#update(card));
+    run.on("change", (span) => this.#showSentenceAt(span));
     run.on("state", () => this.#arrangeSoon());
     run.on("detail", () => this.#views.forEach((view) => view.show()));
     run.on("refused", (request) => this.#views.get(request.findingId)?.restore(request));
@@ -92,6 +94,13 @@ export class CardList {
       this.#views.set(id, view);
     }
     this.#arrangeSoon();
+  }
+
+  // A rewrite or a cut is shown with the other changes to its sentence.
+  #showSentenceAt(span) {
+    const sentence = sentenceOf({ text: "", ...span }, this.#run.layout.sentences);
+    for (const card of this.#run.cardsOn(sentence).filter(isTaken))
+      this.#views.get(card.finding.id)?.show(card);
   }
 
   #sorted() {

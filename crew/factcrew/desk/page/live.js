@@ -1,11 +1,11 @@
-// One run as the server has it, kept up to date. Fires `state`, `detail`, `card`, `cut`, `refused`, `connection` and `deleted`.
+// One run as the server has it, kept up to date. Fires `state`, `detail`, `card`, `change`, `refused`, `connection` and `deleted`.
 
 import { Refusal, api } from "./api.js";
 import { toast } from "./dom.js";
 import { reloadToSignIn } from "./kept.js";
 import { Outbox } from "./outbox.js";
 import { overlaps } from "./spans.js";
-import { isCut } from "./words.js";
+import { isTaken } from "./words.js";
 
 const RETRY_MS = 1500;
 
@@ -13,7 +13,7 @@ export class LiveRun extends EventTarget {
   cards = new Map();
   isConnected = true;
   #saved = new Map();
-  #cuts = new Map(); // the changes of each card that is cut
+  #taken = new Map(); // the changes of each card whose fix is taken
   #user;
   #stream;
   #retry;
@@ -51,9 +51,10 @@ export class LiveRun extends EventTarget {
     return [...this.cards.values()].filter((card) => overlaps(card.finding.span, span));
   }
 
-  // A cut can reach beyond its own claim.
-  cutsOn(span) {
-    return [...this.#cuts.values()].flat().filter(([start, end]) => overlaps({ start, end }, span));
+  // The taken changes there, in order. Two cards can call for the same one, which is made once.
+  changesOn({ start, end }) {
+    const near = [...this.#taken.values()].flat().filter(([first, last]) => first <= end && start <= last);
+    return [...new Map(near.map((change) => [String(change), change])).values()].sort(([a], [b]) => a - b);
   }
 
   // Gives the revision that it has read.
@@ -212,24 +213,27 @@ export class LiveRun extends EventTarget {
   #show(id) {
     if (!this.#saved.has(id)) return;
     const card = this.#outbox.foresee(this.#saved.get(id), this.#user, this.isConnected);
-    const before = this.#cuts.get(id) ?? [];
-    if (isCut(card)) this.#cuts.set(id, card.review.changes);
-    else this.#cuts.delete(id);
-    card.review.goesWithCut = this.#goesWithCut(card);
+    const before = this.#taken.get(id) ?? [];
+    if (isTaken(card)) this.#taken.set(id, card.review.changes);
+    else this.#taken.delete(id);
+    card.review.isCovered = this.#isCovered(card);
     this.cards.set(id, card);
     this.#fire("card", card);
-    for (const [start, end] of [...before, ...(this.#cuts.get(id) ?? [])]) {
-      this.#fire("cut", { start, end });
+    // A cut or a rewrite can reach beyond its own claim.
+    for (const [start, end] of [...before, ...(this.#taken.get(id) ?? [])]) {
+      this.#fire("change", { start, end });
       for (const other of this.cardsOn({ start, end }))
-        if (other.review.goesWithCut !== this.#goesWithCut(other)) this.#show(other.finding.id);
+        if (other.review.isCovered !== this.#isCovered(other)) this.#show(other.finding.id);
     }
   }
 
-  // By more than the joint at its edge.
-  #goesWithCut(card) {
-    const { span } = card.finding;
-    const taken = ([start, end]) => Math.min(end, span.end) - Math.max(start, span.start);
-    return !isCut(card) && this.cutsOn(span).some((change) => 2 * taken(change) > span.end - span.start);
+  // Whether most of its words are changed on other cards.
+  #isCovered({ finding: { span }, review }) {
+    if (review.decision || !span) return false;
+    const sizes = this.changesOn(span).map(
+      ([start, end]) => Math.min(end, span.end) - Math.max(start, span.start),
+    );
+    return 2 * sizes.reduce((sum, size) => sum + size, 0) > span.end - span.start;
   }
 
   #fire(type, detail) {

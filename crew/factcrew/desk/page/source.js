@@ -85,5 +85,9 @@ function scrollToQuote(body) {
   const mark = body.querySelector("mark");
   if (!mark) return body.scrollTo(0, 0);
   const [own, pane] = [mark, body].map((element) => element.getBoundingClientRect());
-  body.scrollBy(own.left - pane.left - 24, own.top - pane.top - Math.max((pane.height - own.height) / 3, 0));
+  const isAside = own.left < pane.left || own.right > pane.right;
+  body.scrollBy(
+    isAside ? own.left - pane.left - 24 : 0,
+    own.top - pane.top - Math.max((pane.height - own.height) / 3, 0),
+  );
 }

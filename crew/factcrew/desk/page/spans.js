@@ -5,7 +5,7 @@ export function overlaps(one, other) {
 }
 
 export function meet([start, end], [first, last]) {
-  return overlaps({ start, end }, { start: first, end: last });
+  return start === first || overlaps({ start, end }, { start: first, end: last });
 }
 
 // The span with the rest of the sentence or the cells that it lies in, as the server has them.

@@ -19,7 +19,7 @@ export function worstFirst({ finding: one }, { finding: other }) {
 }
 
 export function isOpen({ finding, review }) {
-  return !review.decision && !review.goesWithCut && !["supported", "unchecked"].includes(finding.verdict);
+  return !review.decision && !review.isCovered && !["supported", "unchecked"].includes(finding.verdict);
 }
 
 export function isTaken({ review }) {
