@@ -41,6 +41,8 @@ def after_cutting(marked, format="markdown"):
         ("One. ‹The boat, which is red›, ⟦carries 240.⟧", "One."),
         ("One.[^a] Two.[^b]\n\n[^a]: ⟦It is free.⟧\n\n[^b]: So.\n", "One. Two.[^b]\n\n[^b]: So.\n"),
         ("‹It is big›, and `⟦a` is 2⟧.", "It is big."),
+        ("One. ⟦It is free⟧, ‹unless the driver says no.›", "One."),
+        ("(⟦Though it is old⟧, ‹it is fast.›)", "(It is fast.)"),
         ("It is lovely, and ⟦it has a bar⟧ [2].", "It is lovely."),
         ("The boat, ⟦launched in 2019⟧, ‹carries 240›.", "The boat carries 240."),
         ("The boat—⟦built in 2019⟧—‹is red›.", "The boat is red."),

@@ -66,7 +66,8 @@ class Sentence(NamedTuple):
             )
         if (is_first or _is_firm(text[left:start])) and (subject := self._subject(start, end)):
             return self._trimmed(max(stated, subject), right)
-        return self._trimmed(0, right) if is_first else self._trimmed(left, end)
+        opening = int(text[0] == "(" and ")" not in text[:right])
+        return self._trimmed(opening, right) if is_first else self._trimmed(left, end)
 
     def _clause(self, start: int, end: int) -> Range:
         """With the words beside it that no other claim needs, and with the phrases that hang on it."""
@@ -82,9 +83,12 @@ class Sentence(NamedTuple):
         following = min((stop for _, stop in self.claims if stop > right), default=len(text))
         if not WORD.search(text[:left]):
             is_clause = _is_clause(rest) if _is_firm(joint) else _has_own_verb(text[right:following])
-            stands = _opens_clause(rest) or is_clause or self._subject(start, end)
+            is_apart = joint.strip() and not re.search(
+                r"\b(?:if|unless)\b", joint
+            )  # A condition is no claim.
+            stands = is_apart and (_opens_clause(rest) or is_clause or self._subject(start, end))
         else:
-            stands = _is_firm(joint) or (bool(joint.strip()) and not _is_firm(text[left:start]))
+            stands = _is_firm(joint) or (joint.strip() and not _is_firm(text[left:start]))
         if stands or not self._follows(right):
             return start, end
         return self._clause(start, following)
@@ -164,7 +168,7 @@ def _is_clause(text: str) -> bool:
 def _has_own_verb(text: str) -> bool:
     """Before any preposition or relative word, as "a child's ticket costs £5" has and "a rise in costs" has not."""
     first, *others = WORD.findall(text) or [""]
-    subject = takewhile(lambda word: word not in PREPOSITIONS | PRONOUNS | {"that"}, others)
+    subject = takewhile(lambda word: word not in PREPOSITIONS | PRONOUNS | CONJUNCTIONS | {"that"}, others)
     is_phrase = first in PREPOSITIONS | PRONOUNS or first.endswith(("ing", "ly")) or is_past_tense(first)
     return not is_phrase and any(map(_has_tense, subject))
 

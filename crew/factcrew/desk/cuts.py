@@ -97,7 +97,9 @@ def _clipped(ranges: list[Range], first: int, last: int) -> list[Range]:
 def _capital(document: Document, erasure: Erasure) -> Iterator[Change]:
     """For the word that comes to open a sentence."""
     block, start, end, _ = erasure
-    was_first = not block.cells and any(at == start for at, _ in sentences_of(block))
+    was_first = not block.cells and any(
+        block.text[at:start] in ("", "(") for at, _ in sentences_of(block) if at <= start
+    )
     word = re.compile(r" ?([a-z]+)\b(?![.:/]\w)").match(block.text, end)
     if was_first and word and not block.text[start].islower():
         span = document.span(block, *word.span(1))

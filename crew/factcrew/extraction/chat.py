@@ -216,7 +216,7 @@ def _shown(sentences: list[Sentence], *, numbered: Sequence[Sentence] = ()) -> s
         if block.section not in ("", section):
             lines.append(f"## {block.section}")
         headings, table, section = block.headings, block.table, block.section
-        lines.append(f"[{number}] {sentence.text}" if number else sentence.text)
+        lines.append(f"[{number or 'context'}] {sentence.text}" if numbered else sentence.text)
     return fenced("\n".join(lines))
 
 

@@ -148,9 +148,9 @@ async function confirmSignOff(run, desk) {
     ],
     [
       cards.filter(isTaken).length,
-      "fix is",
-      "fixes are",
-      "in the download, but not checked; a new version would be.",
+      "fix has",
+      "fixes have",
+      "been taken since the check. Only a new version checks the changed text.",
     ],
   ];
   const left = counts.map(

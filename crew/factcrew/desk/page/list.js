@@ -54,7 +54,11 @@ export class CardList {
     run.on("card", (card) => this.#update(card));
     run.on("change", (span) => this.#showSentenceAt(span));
     run.on("state", () => this.#arrangeSoon());
-    run.on("detail", () => this.#views.forEach((view) => view.show()));
+    let wasLocked = run.isLocked;
+    run.on("detail", () => {
+      if (wasLocked !== run.isLocked) for (const view of this.#views.values()) view.show();
+      wasLocked = run.isLocked;
+    });
     run.on("refused", (request) => this.#views.get(request.findingId)?.restore(request));
   }
 
