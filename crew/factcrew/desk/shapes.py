@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import Self
 
 from factcrew.documents.changes import Change
@@ -49,6 +50,7 @@ class RunState(BaseModel):
     version: int
     superseded: bool = Field(description="There is a later version.")
     sign_off: Signature | None
+    is_caught_up: SkipJsonSchema[bool] = Field(default=True, exclude=True)
 
 
 class RunSummary(RunState):

@@ -10,6 +10,7 @@ from sse_starlette import EventSourceResponse
 from factcrew.desk.api.context import ID_PATTERN, Id, RunId, Seen, Shared, User
 from factcrew.desk.layout import Layout
 from factcrew.desk.shapes import LARGEST, RunDetail, RunState, RunSummary
+from factcrew.desk.store.catching_up import catch_up
 
 router = APIRouter(prefix="/runs", tags=["runs"])
 _FIRST, _LAST = (datetime(year, 1, 1, tzinfo=timezone.utc) for year in (1970, 9999))
@@ -31,8 +32,13 @@ def list_runs(
 
 
 @router.get("/{run_id}")
-def read_run(desk: Shared, run_id: RunId) -> RunDetail:
+def read_run(desk: Shared, run_id: Id) -> RunDetail:
     """The report holds the findings finished so far."""
+    if (
+        run := desk.runs.detail(run_id)
+    ).is_caught_up:  # This route is polled, so it asks no more than it must.
+        return run
+    catch_up(desk.database, run_id)
     return desk.runs.detail(run_id)
 
 

@@ -39,7 +39,7 @@ export function deed({ choice, text }) {
 }
 
 export function placeOf({ page, line }) {
-  return page ? `page ${page}` : line && `line ${line}`;
+  return page ? `page\u00a0${page}` : line && `line\u00a0${line}`;
 }
 
 export function badge(verdict, label = VERDICTS[verdict].name) {

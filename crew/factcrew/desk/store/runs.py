@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from factcrew.desk.errors import Conflict, NotFound, QueueFull
 from factcrew.desk.layout import lay_out
 from factcrew.desk.reporting import report_of
-from factcrew.desk.shapes import Progress, RunDetail, RunState, RunSummary
+from factcrew.desk.shapes import Progress, RunDetail, RunState, RunSummary, Version
 from factcrew.desk.store import copies, versions
 from factcrew.desk.store.cards import read_cards
 from factcrew.desk.store.changing import (
@@ -52,6 +52,12 @@ def read_files(connection: sa.Connection, run_id: str) -> list[File]:
     """The draft, then its sources."""
     query = sa.select(files.c.name, files.c.content).filter_by(run_id=run_id).order_by(files.c.position)
     return [File(*row) for row in connection.execute(query)]
+
+
+def _names(connection: sa.Connection, run_id: str) -> list[str]:
+    return list(
+        connection.scalars(sa.select(files.c.name).filter_by(run_id=run_id).order_by(files.c.position))
+    )
 
 
 class Runs:
@@ -167,11 +173,14 @@ class Runs:
     def detail(self, run_id: str) -> RunDetail:
         with self._database.connect() as connection:
             row = run_row(connection, run_id)
-            cards, series = read_cards(connection, run_id), versions.listed(connection, row)
+            cards, names = read_cards(connection, run_id), _names(connection, run_id)
+            series = (
+                versions.listed(connection, row) if row["series"] or row["superseded"] else [Version(**row)]
+            )
         return RunDetail(
             **row | {"report": report_of(RunState(**row), Report(**row["report"]), cards)},
             reviews={card.finding.id: card.review for card in cards},
-            sources=self.names(run_id)[1:],
+            sources=names[1:],
             versions=series,
         )
 
@@ -205,9 +214,8 @@ class Runs:
 
     def names(self, run_id: str) -> list[str]:
         """Of the draft and then its sources."""
-        query = sa.select(files.c.name).filter_by(run_id=run_id).order_by(files.c.position)
         with self._database.connect() as connection:
-            return list(connection.scalars(query))
+            return _names(connection, run_id)
 
     def files(self, run_id: str) -> list[File]:
         with self._database.connect() as connection:
