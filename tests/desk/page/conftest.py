@@ -48,14 +48,14 @@ def token_of(served_database):
 
 
 @pytest.fixture(scope="package")
-def client(chromium, model, google, folder, token_of):
+def client(chromium, model, google, folder, token_of, one_certificate):
     headers = {"Authorization": f"Bearer {token_of('night desk')}"}
     copy_config(folder)
     (folder / "settings.yaml").write_text("chat:\n  claims_per_call: 1\n")  # so that cards arrive one by one
     options = ("--no-web", "--no-cache", "--require-tokens", "--ask-google", "--config-dir", folder)
-    homes = {"FACTCREW_HOME": str(folder), "XDG_DATA_HOME": str(folder)}
+    own = {"FACTCREW_HOME": str(folder), "XDG_DATA_HOME": str(folder), "SSL_CERT_FILE": one_certificate}
     with Process(
-        folder, "serve", "--port", 0, *options, **homes | google.environment | model.environment
+        folder, "serve", "--port", 0, *options, **own | google.environment | model.environment
     ) as server:
         yield server.client(headers=headers)
 

@@ -228,7 +228,7 @@ def test_the_form_loses_nothing_in_silence(page, client, write, tmp_path):
     expect(said).to_have_text(re.compile("^A draft is one file, so these were not taken: second.md"))
     drop(page, page.locator(".zone").last, tmp_path / "box")
     expect(said).to_contain_text("box/.hidden.md, box/photo.jpg")
-    before = len(client.get("/api/runs").json())
+    before = len(client.get("/api/runs?limit=200").json())
     button(page, "Check the facts").click()
     expect(problem).to_contain_text("empty.txt: the document is empty")
     expect(page.locator(".file > :first-child")).to_have_text(
@@ -245,7 +245,7 @@ def test_the_form_loses_nothing_in_silence(page, client, write, tmp_path):
         button(page, "Check the facts").dblclick()
     expect(page.locator(".past li").first).to_contain_text("piece.md")
     expect(button(page, "Check the facts")).to_be_disabled()
-    assert len(client.get("/api/runs").json()) == before + 1
+    assert len(client.get("/api/runs?limit=200").json()) == before + 1
 
 
 def test_pasting_cancelling_past_runs_and_deleting(page, model, write):
