@@ -169,6 +169,21 @@ def test_a_fix_or_a_cut_nearby_that_leaves_the_subject_costs_a_claim_nothing(che
     assert len(extracted(model)) == 2 and claim["claim"] not in judged(model)
 
 
+@pytest.mark.parametrize(("subject", "choice"), [("The depot", "reject"), ("The Bramford depot", None)])
+def test_a_decision_outlives_a_new_wording_but_not_a_new_subject(
+    client, checked, follow_up, model, subject, choice
+):
+    def word(subject):
+        claim = {"sentence": 1, "quote": "It holds 5 crates.", "claim": f"{subject} holds 5 crates."}
+        model.mind.claims = lambda _: {"claims": [claim]}
+
+    word("The Ashford depot")
+    first = checked("# Old\n\nIt holds 5 crates.", "A source.")
+    decide(client, first, "c1", "reject")
+    word(subject)
+    assert choices(client, follow_up(first, "# New\n\nIt holds 5 crates.")) == [choice]
+
+
 def test_each_copy_of_a_repeated_sentence_keeps_its_own_decision(client, checked, follow_up):
     draft, facts = depots(1, wrong=[0])
     first = checked("\n\n".join([draft] * 3), facts)

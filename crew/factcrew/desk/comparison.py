@@ -114,10 +114,9 @@ def _is_problem(finding: Finding) -> bool:
 
 
 def _is_ruled_alike(old: Finding, new: Finding) -> bool:
-    """The same claim, verdict and fix. A chat model may word a claim anew, but then about the same names."""
-    is_reworded = _words(old.span) == _words(new.span) and {*find_names(old.claim)} == {
-        *find_names(new.claim)
-    }
+    """The same claim, verdict and fix. A claim may be worded anew, with more names or fewer but not with others."""
+    before, now = (set(find_names(one.claim)) for one in (old, new))
+    is_reworded = _words(old.span) == _words(new.span) and (before <= now or now <= before)
     return (old.claim == new.claim or is_reworded) and old.verdict == new.verdict and _fix(old) == _fix(new)
 
 
