@@ -74,9 +74,8 @@ class Check:
         self._finished: Counter[str] = Counter()
         self._pages: dict[str, Document] = {}
         self._copied: set[str] = set()
-        self._collection_digest = self._basis = (
-            ""  # The basis adds the services, which the run names at its start.
-        )
+        self._collection_digest = ""
+        self._basis = ""  # It adds the services, which the run names at its start.
 
     def run(self) -> None:
         attempt, is_whole = self.attempt, not isinstance(self.attempt, SelectionAttempt)

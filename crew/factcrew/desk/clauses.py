@@ -83,9 +83,8 @@ class Sentence(NamedTuple):
         following = min((stop for _, stop in self.claims if stop > right), default=len(text))
         if not WORD.search(text[:left]):
             is_clause = _is_clause(rest) if _is_firm(joint) else _has_own_verb(text[right:following])
-            is_apart = joint.strip() and not re.search(
-                r"\b(?:if|unless)\b", joint
-            )  # A condition is no claim.
+            # A condition is no claim.
+            is_apart = joint.strip() and not re.search(r"\b(?:if|unless)\b", joint)
             stands = is_apart and (_opens_clause(rest) or is_clause or self._subject(start, end))
         else:
             stands = _is_firm(joint) or (joint.strip() and not _is_firm(text[left:start]))

@@ -18,6 +18,7 @@ from factcrew.documents import docx, limits
 from factcrew.documents.changes import Change
 from factcrew.documents.docx_looks import counterparts, look_of, shared_look
 from factcrew.documents.docx_package import Node, Package, Part, attribute, find, tag
+from factcrew.documents.model import BLOCK_GAP
 from factcrew.documents.office import open_package
 from factcrew.errors import InputError
 
@@ -70,7 +71,9 @@ class _Tracker:
     def __init__(self, package: Package, name: str) -> None:
         self._name = name
         self._blocks, self._places = docx.trace(package)
-        self._starts = list(accumulate((len(block.text) + 2 for block in self._blocks), initial=0))
+        self._starts = list(
+            accumulate((len(block.text) + len(BLOCK_GAP) for block in self._blocks), initial=0)
+        )
         self._firsts = list(self._places)
         self._marks: dict[Node, _Marks] = defaultdict(_Marks)
         self._changed: dict[str, Part] = {}

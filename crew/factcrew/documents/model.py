@@ -10,7 +10,7 @@ from typing import Literal
 from factcrew.documents.layout import Layout
 from factcrew.documents.positions import Origin, Stretch, line_starts
 from factcrew.documents.ranges import Ranges
-from factcrew.schema import Span
+from factcrew.schema import REPORT_MARK, Span
 
 BlockKind = Literal["heading", "paragraph", "item", "row", "code"]
 
@@ -83,6 +83,10 @@ class Document:
     unread_pages: list[int] = field(default_factory=list)  # PDF: scanned or damaged pages that gave no text
     page_labels: dict[int, str] = field(default_factory=dict)  # PDF: the number printed on each page
     left_out: list[tuple[Span, str]] = field(default_factory=list)  # visible text in no block, and why
+
+    @property
+    def is_report(self) -> bool:
+        return REPORT_MARK in self.text[:60]
 
     def span(self, block: Block, start: int, end: int) -> Span:
         """Where `block.text[start:end]` stands in the file. In JSON Lines that is the record's line."""

@@ -31,9 +31,8 @@ def selected_spans(document: Document, first: int, last: int) -> Iterator[Span]:
                     max(min(end, closing), words[-1].end()),
                 )
                 span = document.span(block, low, high)
-                yield from [span] * any(
-                    document.stretches(span.start, span.end)
-                )  # unless a reader added them
+                if any(document.stretches(span.start, span.end)):  # unless a reader added them
+                    yield span
 
 
 def selected_claim(chapters: list[Draft], span: Span, embedder: Embedder | None) -> tuple[Draft, DraftClaim]:

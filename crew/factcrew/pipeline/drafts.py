@@ -44,8 +44,8 @@ class OpenDraft:
         )
         self._chapters = Draft.chapters(document, heed_markers=given.heeds_markers) if document else []
         self._numbers = {chapter: number for number, chapter in enumerate(self._chapters)}
-        self.whole = range(sum(len(chapter.sentences) for chapter in self._chapters) or len(given.claims))
-        self.whole = range(0) if given.is_selection_only else self.whole
+        size = sum(len(chapter.sentences) for chapter in self._chapters) or len(given.claims)
+        self.whole = range(0 if given.is_selection_only else size)
         self._recall: Recall | None = None
         self._warnings: list[str] = []
         self._briefs: dict[Draft, Brief] = {}

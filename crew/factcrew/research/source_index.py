@@ -20,7 +20,6 @@ from factcrew.research.passages import passages_of
 from factcrew.research.sources import source_files
 from factcrew.runtime import Runtime, Stopped, cache
 from factcrew.runtime.urls import is_url
-from factcrew.schema import REPORT_MARK
 
 _Readers = dict[str, tuple[str, Callable[[], Document]]]  # each source's version, and how to read it
 _BATCH = 200  # passages
@@ -167,7 +166,7 @@ class SourceIndex(Index):
         self._runtime.proceed()
         try:
             document = self._runtime.interruptibly(read)
-            if REPORT_MARK in document.text[:60]:
+            if document.is_report:
                 is_unread = False
                 raise InputError(f"{name}: it is a factcrew report, which repeats the draft's claims")
             passages, warnings = self._in_time(passages_of(document)), document.warnings

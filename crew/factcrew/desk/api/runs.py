@@ -34,9 +34,8 @@ def list_runs(
 @router.get("/{run_id}")
 def read_run(desk: Shared, run_id: Id) -> RunDetail:
     """The report holds the findings finished so far."""
-    if (
-        run := desk.runs.detail(run_id)
-    ).is_caught_up:  # This route is polled, so it asks no more than it must.
+    run = desk.runs.detail(run_id)
+    if run.is_caught_up:  # This route is polled, so it asks no more than it must.
         return run
     catch_up(desk.database, run_id)
     return desk.runs.detail(run_id)

@@ -16,7 +16,6 @@ from factcrew.desk.store.runs import File
 from factcrew.documents import Document, read_bytes
 from factcrew.documents.reading import is_pdf
 from factcrew.errors import InputError, TooLarge
-from factcrew.schema import REPORT_MARK
 
 _LONGEST_STEM = 120
 _LONGEST_SUFFIX = 12
@@ -89,7 +88,7 @@ def _problem(name: str, content: bytes) -> str | None:
         document = read_bytes(content, name)
     except InputError as error:
         return str(error)
-    if REPORT_MARK in document.text[:60]:
+    if document.is_report:
         return f"{name}: it is a factcrew report, which repeats a draft's claims; remove it"
     if document.blocks or (document.format in ("python", "pyproject") and not document.warnings):
         return None

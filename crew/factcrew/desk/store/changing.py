@@ -50,6 +50,8 @@ def require_open(connection: sa.Connection, run_id: str) -> None:
 
 def require_seen(connection: sa.Connection, run_id: str, seen: int | None) -> None:
     """`seen` is the revision of the run that the editor has on the screen."""
+    if seen is None:
+        return
     latest = connection.scalar(sa.select(sa.func.max(findings.c.decided_revision)).filter_by(run_id=run_id))
-    if seen is not None and (latest or 0) > seen:
+    if (latest or 0) > seen:
         raise Conflict("a decision has changed since your page showed this run; look at it, then try again")

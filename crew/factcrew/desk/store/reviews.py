@@ -184,9 +184,11 @@ def _is_repeat(old: Decision | None, new: Decision | None) -> bool:
 
 
 def _require_fresh(connection: sa.Connection, run_id: str, card: Card, seen: int | None) -> None:
+    if seen is None:
+        return
     query = sa.select(findings.c.decided_revision, findings.c.undone_by)
     revision, undone_by = connection.execute(query.filter_by(run_id=run_id, id=card.finding.id)).one()
-    if seen is None or revision <= seen:
+    if revision <= seen:
         return
     done = f"{undone_by} has undone the decision on this claim"
     if decision := card.review.decision:
