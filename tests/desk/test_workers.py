@@ -129,14 +129,23 @@ def test_sigterm_drains_and_hands_back_what_takes_too_long(database_url, databas
     assert client.get(late).json()["status"] == "queued" and not roster.alive(database, 3600)
 
 
+def stop_during_a_search_for_orphans(postgres, database):
+    """A worker makes one every second. The lock holds it there, in DBOS, whose habit is to wait out an outage."""
+    with database.connect() as connection:
+        connection.exec_driver_sql("LOCK TABLE dbos.workflow_status")
+        time.sleep(2)
+        postgres.stop()
+        connection.invalidate()
+
+
 @pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
 def test_one_worker_through_cancelling_a_bad_draft_and_an_outage(
-    database_url, postgres, client, take, start, model
+    database_url, database, postgres, client, take, start, model
 ):
     deadly, sourceless = submit(client, *depots(1)), submit(client, "A draft.")
     for _ in range(3):
         take(deadly)
-    worker = start("worker").ready()
+    worker = start("worker", "--probe-file", "alive").ready()
     assert "3 workers were lost" in ended(client, deadly)["error"]
     assert "add source files" in ended(client, sourceless)["error"]
 
@@ -151,10 +160,12 @@ def test_one_worker_through_cancelling_a_bad_draft_and_an_outage(
         asked = len(model.prompts)
         client.post(f"{run}/resume").raise_for_status()
         until(lambda: len(model.prompts) > asked)
-        postgres.stop()
+        stop_during_a_search_for_orphans(postgres, database)
     try:
         assert client.get("/healthz").status_code == client.get(run).status_code == 503
         worker.says("cannot report in")
+        Path("alive").unlink()
+        until(Path("alive").exists)
     finally:
         postgres.start()
     assert_finished_once(client, run, model, before)

@@ -63,12 +63,27 @@ def consume(database: sa.Engine, worker: str, at_once: int, check: Callable[[str
     )
 
 
-def requeue_orphans(alive: Callable[[], Collection[str]]) -> int:
-    """Left alone, DBOS would wait for the very worker that died. Gives the number of runs queued again."""
-    pending = DBOS.list_workflows(status="PENDING", name=_WORKFLOW, load_input=False, load_output=False)
-    # Asked second: a worker joins the roster before it takes a run, so a newcomer is never taken for dead.
-    dead = {run.executor_id for run in pending if run.executor_id}.difference(alive())
-    return len(DBOS.recover_workflows(list(dead))) if dead else 0
+class Orphans:
+    """The runs of workers that have died. Left alone, DBOS would wait for those very workers."""
+
+    def __init__(self, database: sa.Engine, alive: Callable[[], Collection[str]]) -> None:
+        # `DBOS` itself would wait out an outage, and the worker that asks would show no sign of life meanwhile.
+        self._client = DBOSClient(
+            system_database_engine=database,
+            application_name=_APPLICATION,
+            retry_connection_errors=False,
+            lazy=True,
+        )
+        self._alive = alive
+
+    def requeue(self) -> int:
+        """Gives the number of runs queued again."""
+        pending = self._client.list_workflows(
+            status="PENDING", name=_WORKFLOW, load_input=False, load_output=False
+        )
+        # Asked second: a worker joins the roster before it takes a run, so a newcomer is never taken for dead.
+        dead = {run.executor_id for run in pending if run.executor_id}.difference(self._alive())
+        return len(DBOS.recover_workflows(list(dead))) if dead else 0
 
 
 def drain(seconds: int) -> None:

@@ -115,12 +115,13 @@ class Worker:
             log.info("Run %s %s", run_id, what)
 
     def _pulse(self) -> None:
-        failure, lookout = None, roster.Lookout(self._database, self._settings.lost_seconds)
+        lookout = roster.Lookout(self._database, self._settings.lost_seconds)
+        failure, orphans = None, queue.Orphans(self._database, lookout.alive)
         for beat in count():
             try:
                 self._touch_probe()
                 roster.beat(self._database, self._id, self._crew)
-                self._tend(beat, lookout)
+                self._tend(beat, orphans)
                 failure = None
             except Exception as error:
                 if failure != reason(error):
@@ -129,13 +130,13 @@ class Worker:
             if self._leaving.wait(1):
                 return
 
-    def _tend(self, beat: int, lookout: roster.Lookout) -> None:
+    def _tend(self, beat: int, orphans: queue.Orphans) -> None:
         for check in list(self._checks):
             if not check.attempt.is_current():
                 check.stop()
         if self._draining:
             return
-        if found := queue.requeue_orphans(lookout.alive):
+        if found := orphans.requeue():
             log.info("Queued again from a worker that is gone: %d", found)
         if beat % _BEATS_AN_HOUR == 0:
             forget_expired(self._database)
