@@ -11,6 +11,7 @@ from factcrew.documents.alignment import Alignment
 from factcrew.documents.changes import word_changes
 from factcrew.documents.ranges import Ranges
 from factcrew.extraction.selected import selected_spans, selection_id
+from factcrew.reports.common import is_typed
 from factcrew.schema import Decision, Finding, Span
 
 
@@ -51,8 +52,8 @@ class Comparison:
         if _is_ruled_alike(card.finding, finding):
             return Heritage(standing, decision, review.feedback, review.selected_by)
         # It is to be decided again, but typed words are not lost.
-        is_typed = decision and decision.choice == "edit" and decision.text
-        return Heritage(standing, selected_by=review.selected_by, replaced=decision if is_typed else None)
+        typed = decision if decision and is_typed(decision) else None
+        return Heritage(standing, selected_by=review.selected_by, replaced=typed)
 
     def former(self, findings: Sequence[Finding]) -> list[Former]:
         """The earlier problems that are none now."""

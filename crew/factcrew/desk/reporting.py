@@ -1,6 +1,7 @@
 """A stored run as a report."""
 
 from factcrew.desk.shapes import Card, RunState
+from factcrew.extraction.coverage import word_count
 from factcrew.reports.common import plural
 from factcrew.schema import Coverage, Report, Span
 
@@ -39,5 +40,5 @@ def _cover(coverage: Coverage, selected: list[Span]) -> None:
     for one in list(coverage.skipped):
         if any(span.start < one.span.end and one.span.start < span.end for span in selected):
             coverage.skipped.remove(one)
-            words = sum(any(map(str.isalnum, word)) for word in one.span.text.split())
+            words = word_count(one.span.text)
             coverage.checked_words = min(coverage.words, coverage.checked_words + words)

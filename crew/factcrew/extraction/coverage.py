@@ -9,6 +9,10 @@ from factcrew.schema import Coverage, Finding, Skipped, Span
 _NO_CLAIM = "no claim found: taken for opinion, advice, a question or a label"
 
 
+def word_count(text: str) -> int:
+    return sum(any(map(str.isalnum, word)) for word in text.split())
+
+
 def coverage(parts: Sequence[tuple[Draft, range]], findings: Sequence[Finding]) -> Coverage:
     """Of these sentences of each chapter. A sentence, row or heading is checked if it has a claim with a verdict."""
     spans = sorted((one.span.start, one.verdict == "unchecked") for one in findings if one.span)
@@ -17,7 +21,7 @@ def coverage(parts: Sequence[tuple[Draft, range]], findings: Sequence[Finding]) 
         own = [
             failed for _, failed in spans[bisect_left(spans, (span.start,)) : bisect_left(spans, (span.end,))]
         ]
-        size = sum(any(map(str.isalnum, word)) for word in text.split())
+        size = word_count(text)
         words += size
         if not any(own) and (own or not reason):
             checked += size

@@ -9,6 +9,7 @@ from factcrew.errors import printable
 from factcrew.schema import (
     WORST_FIRST,
     Claim,
+    Decision,
     DocumentReport,
     Evidence,
     Finding,
@@ -89,12 +90,17 @@ def caveat(finding: Finding) -> str:
     return f"For a person to decide, as {finding.fix_caveat}." if finding.fix_caveat else ""
 
 
+def is_typed(decision: Decision) -> bool:
+    """Whether it holds words of the editor's own."""
+    return decision.choice == "edit" and bool(decision.text)
+
+
 def decided(finding: Finding) -> str:
     """What an editor made of it, if anything."""
     if not (decision := finding.decision):
         return ""
     done = {"accept": "Accepted", "edit": "Rewritten", "reject": "Rejected"}[decision.choice]
-    wording = f': "{decision.text}"' if decision.choice == "edit" and decision.text else "."
+    wording = f': "{decision.text}"' if is_typed(decision) else "."
     return f"{'Cut' if decision.text == '' else done} by {signature(decision)}{wording}"
 
 

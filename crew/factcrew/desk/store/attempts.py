@@ -13,7 +13,7 @@ from factcrew.desk.fixes import replaced_span
 from factcrew.desk.shapes import Card, Feedback, Former, Progress, Standing
 from factcrew.desk.store import versions
 from factcrew.desk.store.cards import read_cards, settle_cuts
-from factcrew.desk.store.changing import UNFINISHED, revise, run_row
+from factcrew.desk.store.changing import UNFINISHED, is_decided, revise, run_row
 from factcrew.desk.store.database import upsert
 from factcrew.desk.store.runs import File, read_files
 from factcrew.desk.store.tables import decisions, feedback, findings, now, runs
@@ -119,10 +119,9 @@ class Attempt:
                 if stored.pop(finding.id, "unchecked") == "unchecked":
                     self._store(connection, finding, ending.heritages[finding.id] if ending else Heritage())
             # An earlier attempt that could not extract a section left a placeholder for each sentence.
-            decided = sa.select(decisions.c.finding_id).filter_by(run_id=self.run_id).correlate(None)
             for stale in (name for name, verdict in stored.items() if verdict == "unchecked"):
                 placeholder = findings.delete().filter_by(run_id=self.run_id, id=stale, selected_by=None)
-                connection.execute(placeholder.where(findings.c.id.not_in(decided)))
+                connection.execute(placeholder.where(~is_decided(self.run_id)))
             if ending:
                 settle_cuts(connection, self.run_id, ending.draft)
                 former = [one.model_dump(mode="json") for one in ending.former]

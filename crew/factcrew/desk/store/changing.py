@@ -5,9 +5,14 @@ from typing import Any
 import sqlalchemy as sa
 
 from factcrew.desk.errors import Conflict, NotFound
-from factcrew.desk.store.tables import findings, runs
+from factcrew.desk.store.tables import decisions, findings, runs
 
 UNFINISHED = runs.c.status.in_(("queued", "running"))
+
+
+def is_decided(run_id: str) -> sa.ColumnElement[bool]:
+    """A condition on the run's findings."""
+    return findings.c.id.in_(sa.select(decisions.c.finding_id).filter_by(run_id=run_id).correlate(None))
 
 
 def revise(

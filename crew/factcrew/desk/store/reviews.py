@@ -10,12 +10,13 @@ from factcrew.desk.errors import Conflict, NotFound
 from factcrew.desk.fixes import clash, combined, is_cut, taken
 from factcrew.desk.shapes import Card, Decide, Rate, Target
 from factcrew.desk.store.cards import read_cards, settle_cuts
-from factcrew.desk.store.changing import missing_run, require_open, require_seen, revise_finding
+from factcrew.desk.store.changing import is_decided, missing_run, require_open, require_seen, revise_finding
 from factcrew.desk.store.database import upsert
 from factcrew.desk.store.tables import decisions, feedback, findings, now, runs
 from factcrew.documents import Document
 from factcrew.documents.changes import word_changes
 from factcrew.errors import InputError
+from factcrew.reports.common import is_typed
 from factcrew.schema import Decision, Span
 
 _MOST_REPLACED = 20
@@ -77,9 +78,7 @@ class Reviews:
         is_cutting = decision and decision.text == ""
         if is_cutting or is_cut(self.card(run_id, finding_id)):
             self._draft_of(run_id)  # Reading it may take long, and should not hold the run's lock.
-        decided = findings.c.id.in_(
-            sa.select(decisions.c.finding_id).filter_by(run_id=run_id).correlate(None)
-        )
+        decided = is_decided(run_id)
         with self._changing(run_id, finding_id) as (connection, card):
             require_open(connection, run_id)
             if _is_repeat(card.review.decision, decision):
@@ -145,7 +144,7 @@ def _record(
     """Typed words are not lost: those that it displaces can be restored."""
     _require_fresh(connection, run_id, card, seen)
     old, key = card.review.decision, {"run_id": run_id, "finding_id": card.finding.id}
-    wordings = [*[old] * bool(old and old.choice == "edit" and old.text), *card.review.replaced]
+    wordings = [*[old] * bool(old and is_typed(old)), *card.review.replaced]
     replaced = [one for one in wordings if one and not (decision and one.text == decision.text)]
     revision = revise_finding(connection, run_id, card.finding.id)
     connection.execute(
