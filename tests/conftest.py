@@ -1,3 +1,4 @@
+import gc
 import os
 import socket
 from contextlib import ExitStack
@@ -18,6 +19,8 @@ from support import ROOT, Result
 
 # Test modules import CrewAI as they are collected, which would start its exporter and take over the signals.
 os.environ["CREWAI_DISABLE_TELEMETRY"] = "true"
+
+gc.set_threshold(200_000, 20, 100)  # As in the command line, for CrewAI's millions of objects.
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")

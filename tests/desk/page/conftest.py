@@ -73,7 +73,9 @@ def sign_in(browser, client, model, token_of):
     address, problems = str(client.base_url), []
 
     def sign_in(name, **options):
-        context = stack.enter_context(browser.new_context(base_url=address, **options))
+        # Without a graphics card, a spinner takes a core.
+        opened = browser.new_context(base_url=address, reduced_motion="reduce", **options)
+        context = stack.enter_context(opened)
         context.set_default_timeout(PATIENCE * 1000 / 3)
         context.on("weberror", lambda error: problems.append(error.error))
         context.on("console", lambda message: "Policy" in message.text and problems.append(message.text))
