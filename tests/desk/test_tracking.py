@@ -114,7 +114,7 @@ def test_words_added_to_what_is_all_bold_are_bold():
 def test_a_cut_sentence_takes_its_footnote_along():
     body = f'<p>{run("It is big. It costs $15.")}<r><footnoteReference w:id="2"/></r>{run(" It is red.")}</p>'
     data = make_raw_docx(body, f'<footnote w:id="2"><p>{run("Since 1931.")}</p></footnote>')
-    (changes,) = cut_changes(read_bytes(data, "a.docx"), {"c2": Span(text="", start=11, end=24)}, []).values()
+    (changes,) = cut_changes(read_bytes(data, "a.docx"), {"c2": Span(text="", start=11, end=24)}).values()
     copy = track_changes(data, "a.docx", [Revision(change, "desk", WHEN, is_cut=True) for change in changes])
     assert read_bytes(copy, "a.docx").text == "It is big. It is red."
     assert select(copy, "//w:delText/text()", "footnotes") == ["Since 1931."]

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from factcrew.desk.clauses import Range, Sentence, joined
+from factcrew.desk.clauses import Range, Sentence
 from factcrew.documents import Block, Document, sentences_of
 from factcrew.documents.changes import Change
 from factcrew.documents.erasing import Erasure, erase
@@ -12,13 +12,12 @@ from factcrew.inference.sentences import without_citations
 from factcrew.schema import Span
 
 
-def cut_changes(document: Document, cut: Mapping[str, Span], kept: Iterable[Span]) -> dict[str, list[Change]]:
-    """The changes that take these claims out, by claim. `kept` are the claims that stay."""
-    gone, staying = _by_block(document, cut.values()), _by_block(document, kept)
+def cut_changes(document: Document, cut: Mapping[str, Span]) -> dict[str, list[Change]]:
+    """The changes that take these claims out, by claim."""
     erasures, changes = list[Erasure](), list[Change]()
-    for index, ranges in gone.items():
+    for index, ranges in _by_block(document, cut.values()).items():
         block = document.blocks[index]
-        own = list(_in_row(block, ranges) if block.cells else _in_prose(block, ranges, staying[index]))
+        own = list(_in_row(block, ranges) if block.cells else _in_prose(block, ranges))
         erasures += own
         changes += (change for one in own for change in _capital(document, one))
     if document.format == "docx":
@@ -58,7 +57,7 @@ def _in_row(row: Block, ranges: list[Range]) -> Iterator[Erasure]:
     """A row goes whole with its label, or with all its values."""
     parts = [
         Erasure(row, max(start, cell.start), min(end, cell.end))
-        for start, end in joined(row.text, ranges)
+        for start, end in _joined(ranges)
         for cell in row.cells
         if max(start, cell.start) < min(end, cell.end)
     ]
@@ -68,17 +67,23 @@ def _in_row(row: Block, ranges: list[Range]) -> Iterator[Erasure]:
     yield from [Erasure(row, 0, len(row.text))] if is_whole else parts
 
 
-def _in_prose(block: Block, ranges: list[Range], kept: list[Range]) -> Iterator[Erasure]:
+def _joined(ranges: list[Range]) -> list[Range]:
+    """With those that overlap made one."""
+    done: list[Range] = []
+    for start, end in sorted(ranges):
+        if done and start <= done[-1][1]:
+            first, last = done.pop()
+            start, end = first, max(last, end)
+        done.append((start, end))
+    return done
+
+
+def _in_prose(block: Block, ranges: list[Range]) -> Iterator[Erasure]:
     erasures: list[Erasure] = []
     for first, last in sentences_of(block):
-        text = without_citations(block.text[first:last])
-        cuts = joined(text, _clipped(ranges, first, last))
-        others = [
-            (start, end)
-            for start, end in _clipped(kept, first, last)
-            if not any(start < stop and opening < end for opening, stop in cuts)
-        ]
-        for start, end, closing in (Sentence(text, others).without(*one) for one in cuts):
+        if not (cuts := _clipped(ranges, first, last)):
+            continue
+        for start, end, closing in Sentence(without_citations(block.text[first:last])).without(cuts):
             start, end = first + start, first + end
             while erasures and not block.text[erasures[-1].end : start].strip():
                 if erasures[-1].closing and erasures[-1].end <= start:

@@ -63,8 +63,7 @@ def settle_cuts(connection: sa.Connection, run_id: str, draft: Document) -> None
     """What goes with a cut depends on the cuts beside it. It is stored, so the page and the download agree."""
     cards = read_cards(connection, run_id) if _has_cuts(connection, run_id) else []
     cut = {card.finding.id: span for card in cards if is_cut(card) and (span := replaced_span(card))}
-    kept = (card.finding.span for card in cards if not is_cut(card))
-    settled = cut_changes(draft, cut, filter(None, kept))
+    settled = cut_changes(draft, cut)
     for card in cards:
         if (changes := settled.get(name := card.finding.id)) and changes != card.review.changes:
             connection.execute(
