@@ -38,6 +38,8 @@ def after_cutting(marked, format="markdown"):
         ),
         ("⟦The boat, which was launched in 2015⟧, carries 240.", "The boat carries 240."),
         ("One. The boat, which is red, ⟦carries 240.⟧", "One."),
+        ("One. ⟦The 40-metre boat⟧, ⟦which is red⟧, carries 240.", "One."),
+        ("Rents rose in the north; ⟦but⟧ wages did not.", "Rents rose in the north; wages did not."),
         ("One.[^a] Two.[^b]\n\n[^a]: ⟦It is free.⟧\n\n[^b]: So.\n", "One. Two.[^b]\n\n[^b]: So.\n"),
         ("It is big, and `⟦a` is 2⟧.", "It is big."),
         ("One. ⟦It is free⟧, unless the driver says no.", "One."),

@@ -37,14 +37,8 @@ class Sentence:
             self._needs.append(self._needed_by(at))
 
     def without(self, cuts: Sequence[Range]) -> Iterator[Removal]:
-        touched = {
-            at
-            for at, part in enumerate(self._parts)
-            for start, end in cuts
-            if part.kind != JOINT
-            and re.search(r"\w", self._text[max(start, part.start) : min(end, part.end)])
-        }
-        gone = self._with_joints(self._with_dependents(self._meant(touched)))
+        meant = {at for cut in cuts for at in self._meant(self._touched(*cut))}
+        gone = self._with_joints(self._with_dependents(meant))
         for is_gone, run in groupby(range(len(self._parts)), gone.__contains__):
             if is_gone:
                 numbers = list(run)
@@ -69,6 +63,15 @@ class Sentence:
     def _predicates(self, subject: int | None) -> list[int]:
         return [at for at, kind in enumerate(self._kinds) if kind == PREDICATE and self._needs[at] == subject]
 
+    def _touched(self, start: int, end: int) -> set[int]:
+        """A joint counts only if it is all that is cut."""
+        touched = {
+            at
+            for at, part in enumerate(self._parts)
+            if re.search(r"\w", self._text[max(start, part.start) : min(end, part.end)])
+        }
+        return {at for at in touched if self._kinds[at] != JOINT} or touched
+
     def _meant(self, touched: set[int]) -> set[int]:
         """A claim may hold a subject and its lead-in only to say of what, and when, its other words speak."""
         touched = {self._opening(at) for at in touched}
@@ -78,16 +81,19 @@ class Sentence:
         return touched - lead_ins - subjects.intersection(self._needs[at] for at in touched)
 
     def _opening(self, at: int) -> int:
-        needed = self._needs[at]
-        return self._opening(needed) if self._kinds[at] == CONTINUATION and needed is not None else at
+        while self._kinds[at] == CONTINUATION and (needed := self._needs[at]) is not None:
+            at = needed
+        return at
 
     def _with_dependents(self, gone: set[int]) -> set[int]:
-        more = {
+        while more := {
             at
             for at, kind in enumerate(self._kinds)
-            if self._needs[at] in gone or (kind == SUBJECT and gone.issuperset(self._predicates(at)))
-        }
-        return gone if more <= gone else self._with_dependents(gone | more)
+            if at not in gone
+            and (self._needs[at] in gone or (kind == SUBJECT and gone.issuperset(self._predicates(at))))
+        }:
+            gone = gone | more
+        return gone
 
     def _with_joints(self, gone: set[int]) -> set[int]:
         """Those that are left with no predicate before them, in the sentence or in their own clause."""
