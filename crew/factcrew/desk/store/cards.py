@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from factcrew.desk.cuts import cut_changes
 from factcrew.desk.fixes import is_cut, proposed, replaced_span
 from factcrew.desk.shapes import Card, Feedback, Review
-from factcrew.desk.store.changing import revise_finding
+from factcrew.desk.store.changing import is_decided, revise_finding
 from factcrew.desk.store.tables import decisions, feedback, findings
 from factcrew.documents import Document
 from factcrew.documents.changes import word_changes
@@ -53,15 +53,9 @@ def _card(row: Any, decided: Any, given: list[Feedback]) -> Card:
     return Card(finding=finding, review=review)
 
 
-def _has_cuts(connection: sa.Connection, run_id: str) -> bool:
-    return bool(
-        connection.scalar(sa.select(decisions.c.finding_id).filter_by(run_id=run_id, text="").limit(1))
-    )
-
-
 def settle_cuts(connection: sa.Connection, run_id: str, draft: Document) -> None:
     """What goes with a cut depends on the cuts beside it. It is stored, so the page and the download agree."""
-    cards = read_cards(connection, run_id) if _has_cuts(connection, run_id) else []
+    cards = read_cards(connection, run_id, is_decided(run_id))
     cut = {card.finding.id: span for card in cards if is_cut(card) and (span := replaced_span(card))}
     settled = cut_changes(draft, cut)
     for card in cards:
